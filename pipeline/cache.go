@@ -116,26 +116,24 @@ func (c *replyCache) putReply(ctx context.Context, call journal.Call, reply mode
 	}
 }
 
-// claimRequest stands for a request about this claim alone.
-func claimRequest(builder prompt.Builder, claim finding.Finding) string {
-	return digest([]string{builder.Settings.Prompts[model.Falsify], builder.Evidence(claim)})
+// claimKeys stand for requests about each claim alone.
+func claimKeys(builder prompt.Builder, reading prompt.Reading, claims []finding.Finding) []string {
+	shared := digest([]string{builder.Settings.Prompts[model.Falsify], reading.Text})
+	keys := builder.Evidence(reading, claims)
+	for i, evidence := range keys {
+		keys[i] = digest([]string{shared, evidence})
+	}
+	return keys
 }
 
-// challenge returns the first of the members that the reviewer has been asked about, with its answer. That is empty
-// where it passed over the claim.
-func (c *replyCache) challenge(ctx context.Context, builder prompt.Builder, members []finding.Finding) (member finding.Finding, said []falsify.Challenge, ok bool) {
-	if c.bypass || !c.ready(ctx) {
-		return member, nil, false
-	}
-	for _, member := range members {
-		if c.get(claimRequest(builder, member), &said) {
-			return member, said, true
-		}
-	}
-	return member, nil, false
+// challenge returns the reviewer's answer on a claim. That is empty where it passed over the claim.
+func (c *replyCache) challenge(ctx context.Context, key string) (said []falsify.Challenge, ok bool) {
+	ok = !c.bypass && c.ready(ctx) && c.get(key, &said)
+	return said, ok
 }
 
-func (c *replyCache) putChallenges(ctx context.Context, builder prompt.Builder, claims []finding.Finding, outcome journal.Outcome) {
+// putChallenges keeps the answer on each claim under its key. A claim that a cut-off reply never reached has none.
+func (c *replyCache) putChallenges(ctx context.Context, keys []string, claims []finding.Finding, outcome journal.Outcome) {
 	if !c.ready(ctx) {
 		return
 	}
@@ -143,8 +141,10 @@ func (c *replyCache) putChallenges(ctx context.Context, builder prompt.Builder, 
 	for _, challenge := range outcome.Challenges {
 		byClaim[challenge.Claim] = append(byClaim[challenge.Claim], challenge)
 	}
-	for _, claim := range claims {
-		c.put(claimRequest(builder, claim), outcome.Reply.Looked, byClaim[claim.ID])
+	for i, claim := range claims {
+		if said := byClaim[claim.ID]; len(said) > 0 || !outcome.Partial {
+			c.put(keys[i], outcome.Reply.Looked, said)
+		}
 	}
 }
 

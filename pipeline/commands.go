@@ -16,7 +16,7 @@ import (
 // Decide records a decision; it is on the disk when Decide returns. Each of its findings stands for its whole cluster.
 func (r *Run) Decide(decision journal.Decision) error {
 	state := r.State()
-	var members []string
+	var members, seen []string
 	clusters := map[string]bool{}
 	for _, id := range decision.Findings {
 		cluster := state.Cluster(id)
@@ -27,13 +27,16 @@ func (r *Run) Decide(decision journal.Decision) error {
 			return errors.New("your own comments stand alone: edit one, or switch it off")
 		}
 		if !clusters[cluster.ID] {
-			clusters[cluster.ID] = true
+			clusters[cluster.ID], seen = true, append(seen, cluster.ID)
 			for _, member := range cluster.Members {
 				members = append(members, member.ID)
 			}
 		}
 	}
-	decision.Findings = members
+	decision.Findings, decision.Seen = members, nil
+	if state.Rules.JudgesFindings() {
+		decision.Seen = seen
+	}
 
 	switch {
 	case decision.Merge && len(clusters) < 2:

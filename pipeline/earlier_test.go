@@ -30,7 +30,7 @@ func TestADismissalHoldsUntilItsCodeChanges(t *testing.T) {
 	run = again(t, run, added("auth.py", authSource), false, &actor{name: "a", review: "[]"})
 	moved := strings.Replace(injection, `"line":4`, `"line":34`, 1)
 	run = again(t, run, added("auth.py", strings.Repeat("\n", 30)+authSource), false, &actor{name: "a", review: list(moved)})
-	want(t, "after a run that missed it, and 30 lines further down", outline(run.State()), "[ ] high a upheld")
+	want(t, "after a run that missed it, and 30 lines further down", outline(run.State()), "[ ] critical a upheld")
 
 	rewritten := strings.NewReplacer("FROM users", "FROM admins", "fetchone", "fetchall").Replace(authSource)
 	run = again(t, run, added("auth.py", rewritten), false, &actor{name: "a", review: list(injection)})

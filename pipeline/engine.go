@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/moot/moot/pipeline/diff"
 	"github.com/moot/moot/pipeline/internal/anchor"
+	"github.com/moot/moot/pipeline/internal/related"
 	"github.com/moot/moot/pipeline/journal"
 	"github.com/moot/moot/pipeline/model"
 )
@@ -27,8 +29,8 @@ type engine struct {
 	files   fs.FS
 	anchors *anchor.Index
 	seats   map[string]*seat
-	// toRead is the change without what an earlier run has read.
-	toRead func() *diff.Change
+	// related searches the repository when it is first needed. It is nil where no related code is shown.
+	related func() *related.Index
 	// openings holds the opening calls by context size and lenses, since most panels share them.
 	openings sync.Map
 
@@ -41,8 +43,10 @@ type engine struct {
 
 // seat is a reviewer's model, and what the engine has learnt of it.
 type seat struct {
-	model  model.Model
-	cache  *replyCache
+	model model.Model
+	cache *replyCache
+	// toRead is the change without what the reviewer has read in an earlier run.
+	toRead func() *diff.Change
 	streak int
 	last   *model.Failure
 }
@@ -52,22 +56,28 @@ type flight struct {
 	cancel   context.CancelFunc
 }
 
-func newEngine(run *Run, reviewers []Reviewer, files fs.FS) *engine {
+func newEngine(ctx context.Context, run *Run, reviewers []Reviewer, files fs.FS) *engine {
 	e := &engine{
 		run: run, files: files, anchors: anchor.New(run.change, files), seats: map[string]*seat{},
 		opening: map[string]bool{}, running: map[string]flight{}, landed: make(chan func()),
-		toRead: sync.OnceValue(func() *diff.Change { return unseen(run.change, run.log.Started().Earlier) }),
+	}
+	started := run.log.Started()
+	if files != nil && !started.Settings.NoRelated {
+		e.related = sync.OnceValue(func() *related.Index { return related.New(ctx, run.change, files, started.Settings.Skip) })
 	}
 	models := map[string]model.Model{}
 	for _, reviewer := range reviewers {
 		models[reviewer.Name] = reviewer.Model
 	}
-	for _, reviewer := range run.log.Started().Reviewers {
+	for _, reviewer := range started.Reviewers {
 		answers := models[reviewer.Name]
 		if answers == nil {
 			answers = model.Func(absent)
 		}
-		e.seats[reviewer.Name] = &seat{model: answers, cache: newReplyCache(run, reviewer, answers)}
+		e.seats[reviewer.Name] = &seat{
+			model: answers, cache: newReplyCache(run, reviewer, answers),
+			toRead: sync.OnceValue(func() *diff.Change { return unseen(run.change, started.Earlier.Reader(reviewer.Name).Seen) }),
+		}
 	}
 	return e
 }
@@ -107,27 +117,30 @@ func (e *engine) step(ctx context.Context, state *journal.State) (wake time.Time
 	if e.run.Err() != nil {
 		return wake, nil
 	}
-	busy := false
+	// What is due is planned before anything starts, since it may have to go first.
+	events, wake, err := e.followUps(ctx, state)
+	if err != nil {
+		return wake, err
+	}
+	if len(events) > 0 {
+		if err := e.run.record(events...); err != nil {
+			return wake, err
+		}
+		state = e.run.State()
+	}
+	busy := len(events) > 0
 	for i := range state.Reviewers {
 		reviewer := &state.Reviewers[i]
 		if !reviewer.Planned && reviewer.Status == journal.Queued && reviewer.Failure == nil && !reviewer.Stopped {
 			e.open(ctx, reviewer.Reviewer)
 		}
-		if err := e.dispatch(ctx, reviewer); err != nil {
+		if err := e.dispatch(ctx, state, reviewer); err != nil {
 			return wake, err
 		}
 		busy = busy || reviewer.Status == journal.Queued || reviewer.Status == journal.Running
 	}
-
-	events, wake, err := e.followUps(ctx, state)
-	if err != nil {
-		return wake, err
-	}
-	if len(events) == 0 && !busy && wake.IsZero() && !state.Settled {
-		events = append(events, journal.Event{Settled: true})
-	}
-	if len(events) > 0 {
-		err = e.run.record(events...)
+	if !busy && wake.IsZero() && !state.Settled {
+		err = e.run.record(journal.Event{Settled: true})
 	}
 	return wake, err
 }
@@ -149,8 +162,11 @@ func (e *engine) open(ctx context.Context, reviewer journal.Reviewer) {
 }
 
 // dispatch ends the reviewer's calls that were cancelled, and starts the queued ones that it has room for.
-func (e *engine) dispatch(ctx context.Context, reviewer *journal.ReviewerState) error {
-	room := cmp.Or(reviewer.Concurrency, defaultConcurrency)
+func (e *engine) dispatch(ctx context.Context, state *journal.State, reviewer *journal.ReviewerState) error {
+	room, calls := cmp.Or(reviewer.Concurrency, defaultConcurrency), reviewer.Calls
+	if reviewer.InOrder {
+		room, calls = 1, inReadingOrder(state, reviewer)
+	}
 	for _, flight := range e.running {
 		if flight.reviewer == reviewer.Name {
 			room--
@@ -158,7 +174,7 @@ func (e *engine) dispatch(ctx context.Context, reviewer *journal.ReviewerState) 
 	}
 	seat := e.seats[reviewer.Name]
 	var untried []journal.Event
-	for _, call := range reviewer.Calls {
+	for _, call := range calls {
 		flight, flying := e.running[call.ID]
 		switch {
 		case flying && call.Status != journal.Running:
@@ -181,6 +197,25 @@ func (e *engine) dispatch(ctx context.Context, reviewer *journal.ReviewerState) 
 		return nil
 	}
 	return e.run.record(untried...)
+}
+
+// inReadingOrder sorts a reviewer's calls for a server that remembers only its latest prompt: a challenge follows
+// the review that it repeats, and a draft waits until no challenge can come.
+func inReadingOrder(state *journal.State, reviewer *journal.ReviewerState) []journal.CallState {
+	first := []model.Stage{model.Falsify, model.Review}
+	turn := func(call journal.CallState) int {
+		if at := slices.Index(first, call.Stage); at >= 0 {
+			return at
+		}
+		return len(first)
+	}
+	mayChallenge := !state.Settings.NoFalsify && reviewer.Plays(model.Falsify) && reviewer.Available() &&
+		(slices.ContainsFunc(state.Reviewers, func(r journal.ReviewerState) bool { return r.Reviewing() }) || len(state.Unchallenged(reviewer)) > 0)
+	calls := slices.DeleteFunc(slices.Clone(reviewer.Calls), func(call journal.CallState) bool {
+		return mayChallenge && call.Status == journal.Queued && call.Stage == model.Summary
+	})
+	slices.SortStableFunc(calls, func(a, b journal.CallState) int { return turn(a) - turn(b) })
+	return calls
 }
 
 func (e *engine) launch(ctx context.Context, reviewer journal.Reviewer, call journal.Call) error {

@@ -12,16 +12,8 @@ import (
 	"github.com/moot/moot/pipeline/summary"
 )
 
-// After a reviewer finishes, the challenges wait for the others for a third of the time that it took, within these
-// bounds. A panel of like speed then challenges in one call each, and a slow reviewer holds nobody up for long.
-const (
-	shortestGrace = 500 * time.Millisecond
-	longestGrace  = 30 * time.Second
-)
-
 // followUps plans the calls that depend on other calls: challenges, ballots, and the check of earlier findings.
 func (e *engine) followUps(ctx context.Context, state *journal.State) (events []journal.Event, wake time.Time, err error) {
-	due := challengesDue(state)
 	rechecker := rechecker(state)
 	for i := range state.Reviewers {
 		reviewer := &state.Reviewers[i]
@@ -36,14 +28,12 @@ func (e *engine) followUps(ctx context.Context, state *journal.State) (events []
 		if drafts := toRank(state, reviewer); len(drafts) > 0 {
 			batches = append(batches, builder.Vote(drafts))
 		}
-		if clusters := toChallenge(state, reviewer); len(clusters) > 0 && time.Now().Before(due) {
+		claims := e.toChallenge(state, reviewer)
+		if due := challengesDue(state, reviewer); len(claims) > 0 && time.Now().Before(due) {
 			wake = due
-		} else if len(clusters) > 0 {
-			reused, claims := e.reuseChallenges(ctx, reviewer.Name, builder, clusters)
-			events = append(events, reused...)
-			if len(claims) > 0 {
-				batches = append(batches, builder.Falsify(claims)...)
-			}
+		} else if len(claims) > 0 {
+			reused, asked := e.planChallenges(ctx, state, reviewer, claims)
+			events, batches = append(events, reused...), append(batches, asked...)
 		}
 		calls, err := e.batchCalls(batches)
 		if err != nil {
@@ -54,66 +44,6 @@ func (e *engine) followUps(ctx context.Context, state *journal.State) (events []
 		}
 	}
 	return events, wake, nil
-}
-
-// challengesDue is when to stop waiting for the reviewers that are still reading. It is zero if there are none.
-func challengesDue(state *journal.State) time.Time {
-	var latest time.Time
-	var took time.Duration
-	waiting := false
-	for i := range state.Reviewers {
-		reviewer := &state.Reviewers[i]
-		if reviewer.Reviewing() {
-			waiting = true
-			continue
-		}
-		for _, call := range reviewer.Calls {
-			if call.Stage == model.Review && call.Status == journal.Done && call.Ended.After(latest) {
-				latest, took = call.Ended, call.Ended.Sub(reviewer.Calls[0].Began)
-			}
-		}
-	}
-	if !waiting {
-		return time.Time{}
-	}
-	return latest.Add(min(max(took/3, shortestGrace), longestGrace))
-}
-
-// toChallenge leaves out what comes only from reviewers that are still reading: a long review is challenged in
-// batches at its end, not chunk by chunk.
-func toChallenge(state *journal.State, challenger *journal.ReviewerState) []*journal.Cluster {
-	if challenger.Reviewing() {
-		return nil
-	}
-	reading := map[string]bool{}
-	for i := range state.Reviewers {
-		reading[state.Reviewers[i].Name] = state.Reviewers[i].Reviewing()
-	}
-	return slices.DeleteFunc(state.Unchallenged(challenger), func(cluster *journal.Cluster) bool {
-		return !slices.ContainsFunc(cluster.Reviewers, func(author string) bool { return !reading[author] })
-	})
-}
-
-// reuseChallenges records what the challenger has said before about any member of each cluster, and returns the
-// claims that are left to ask. Batches depend on timing, so challenges are cached claim by claim.
-func (e *engine) reuseChallenges(ctx context.Context, name string, builder prompt.Builder, clusters []*journal.Cluster) (events []journal.Event, claims []finding.Finding) {
-	call := journal.Call{ID: newCallID(), Stage: model.Falsify}
-	outcome := &journal.Outcome{Call: call.ID, Reused: true}
-	for _, cluster := range clusters {
-		member, said, ok := e.seats[name].cache.challenge(ctx, builder, cluster.Members)
-		if !ok {
-			claims = append(claims, cluster.Members[0])
-			continue
-		}
-		call.Subjects = append(call.Subjects, member.ID)
-		for _, challenge := range said {
-			outcome.Challenges = append(outcome.Challenges, e.verify(challenge, name, member))
-		}
-	}
-	if len(call.Subjects) > 0 {
-		events = []journal.Event{{Planned: &journal.Plan{Reviewer: name, Calls: []journal.Call{call}}}, {Finished: outcome}}
-	}
-	return events, claims
 }
 
 // toRank returns the drafts on which the voter's ballot is due: the others', once all are in.

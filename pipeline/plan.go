@@ -24,10 +24,10 @@ func (r *Run) prompts(files fs.FS, contextTokens int) prompt.Builder {
 	return prompt.Builder{Change: r.change, Files: files, Target: r.briefing, Settings: r.log.Started().Settings, ContextTokens: contextTokens}
 }
 
-// reviewPrompts builds requests about what no earlier run has read.
-func (e *engine) reviewPrompts(contextTokens int) prompt.Builder {
-	builder := e.run.prompts(e.files, contextTokens)
-	builder.Change = e.toRead()
+// reviewPrompts builds requests about what the reviewer has not read in an earlier run.
+func (e *engine) reviewPrompts(reviewer journal.Reviewer) prompt.Builder {
+	builder := e.run.prompts(e.files, contextTokens(reviewer))
+	builder.Change, builder.Related = e.seats[reviewer.Name].toRead(), e.related
 	return builder
 }
 
@@ -48,7 +48,7 @@ func (e *engine) openingPlan(ctx context.Context, reviewer journal.Reviewer) (*j
 	}
 	plan.ContextTokens, reviewer.ContextTokens = size, size
 
-	key := fmt.Sprint(plan.ContextTokens, reviewer.Lenses, reviewer.Roles)
+	key := fmt.Sprint(plan.ContextTokens, reviewer.Lenses, reviewer.Roles, e.run.log.Started().Earlier.Reader(reviewer.Name).Seen)
 	shared, _ := e.openings.LoadOrStore(key, sync.OnceValues(func() ([]journal.Call, error) { return e.openingCalls(reviewer) }))
 	calls, err := shared.(func() ([]journal.Call, error))()
 	if errors.As(err, &plan.Failure) {
@@ -68,7 +68,7 @@ func (e *engine) openingCalls(reviewer journal.Reviewer) ([]journal.Call, error)
 	var group errgroup.Group
 	if reviewer.Plays(model.Review) && !settings.NoReview {
 		group.Go(func() error {
-			builder := e.reviewPrompts(contextTokens(reviewer))
+			builder := e.reviewPrompts(reviewer)
 			chunks, err := builder.Chunks()
 			if err != nil {
 				return &model.Failure{Cause: err.Error(), Remedy: "raise its context_tokens, or shorten the guidance"}
@@ -92,12 +92,13 @@ func (e *engine) openingCalls(reviewer journal.Reviewer) ([]journal.Call, error)
 func (e *engine) reviewCalls(builder prompt.Builder, chunks [][]diff.Part, sets [][]finding.Lens) ([]journal.Call, error) {
 	var calls []journal.Call
 	for i, parts := range chunks {
+		reading := builder.Reading(parts)
 		for _, lenses := range sets {
-			call, err := e.run.newCall(builder.Review(parts, lenses))
+			call, err := e.run.newCall(builder.Review(reading, lenses))
 			if err != nil {
 				return nil, err
 			}
-			call.Parts = parts
+			call.Parts, call.Shared, call.Related = parts, len(reading.Text), reading.Related
 			for _, lens := range lenses {
 				call.Lenses = append(call.Lenses, lens.Name)
 			}
@@ -141,7 +142,7 @@ func (e *engine) batchCalls(batches []prompt.Batch) ([]journal.Call, error) {
 		if err != nil {
 			return nil, err
 		}
-		call.Subjects = batch.Subjects
+		call.Subjects, call.Shared, call.Related = batch.Subjects, batch.Shared, batch.Related
 		if len(batches) > 1 {
 			call.Label = fmt.Sprintf("%d/%d", i+1, len(batches))
 		}
@@ -154,13 +155,14 @@ func (e *engine) batchCalls(batches []prompt.Batch) ([]journal.Call, error) {
 func (e *engine) smaller(reviewer journal.Reviewer, call journal.Call) (calls []journal.Call, err error) {
 	switch {
 	case call.Stage == model.Review:
-		builder := e.reviewPrompts(contextTokens(reviewer))
+		builder := e.reviewPrompts(reviewer)
+		builder.Related = nil
 		calls, err = e.reviewCalls(builder, builder.Halve(call.Parts), [][]finding.Lens{named(builder.Settings.Lenses, call.Lenses)})
-	case call.Stage == model.Falsify && len(call.Subjects) > 1:
+	case call.Stage == model.Falsify && (len(call.Subjects) > 1 || call.Shared > 0):
 		state, builder := e.run.State(), e.run.prompts(e.files, contextTokens(reviewer))
 		var batches []prompt.Batch
 		for half := range slices.Chunk(call.Subjects, (len(call.Subjects)+1)/2) {
-			batches = append(batches, builder.Falsify(members(state, half))...)
+			batches = append(batches, builder.Falsify(prompt.Reading{}, members(state, half))...)
 		}
 		calls, err = e.batchCalls(batches)
 	}

@@ -49,7 +49,7 @@ func (w *worker) read(request model.Request, answer model.Reply) (outcome journa
 	if err != nil {
 		return journal.Outcome{Reply: answer}, err
 	}
-	outcome.Reply = answer
+	outcome.Reply, outcome.Partial = answer, outcome.Partial || answer.Truncated
 	return outcome, nil
 }
 
@@ -58,20 +58,21 @@ func (w *worker) subject(ids []string, id string) string {
 }
 
 func (w *worker) readFindings(text string, schema json.RawMessage) (journal.Outcome, error) {
-	findings, notes, err := reply.Findings(text, schema)
+	review, err := reply.Findings(text, schema)
 	if err != nil {
 		return journal.Outcome{}, err
 	}
+	findings, notes := review.Findings, review.Notes
 	for i, found := range findings {
 		if len(w.call.Lenses) == 1 {
 			found.Lens = w.call.Lenses[0]
 		}
 		findings[i] = stamp(w.engine.anchors.Place(found), w.reviewer.Name)
 	}
-	if clipped := w.engine.reviewPrompts(contextTokens(w.reviewer)).Clipped(w.call.Parts); len(clipped) > 0 {
+	if clipped := w.engine.reviewPrompts(w.reviewer).Clipped(w.call.Parts); len(clipped) > 0 {
 		notes = append(notes, "read only the start of a line too long for its context: "+strings.Join(clipped, ", "))
 	}
-	return journal.Outcome{Findings: findings, Notes: notes}, nil
+	return journal.Outcome{Findings: findings, Notes: notes, Partial: review.Partial}, nil
 }
 
 // stamp gives a finding its author, and an ID that is the same whenever that author says the same.
@@ -82,7 +83,7 @@ func stamp(f finding.Finding, author string) finding.Finding {
 }
 
 func (w *worker) readChallenges(text string, ids []string) (journal.Outcome, error) {
-	challenges, notes, err := reply.Challenges(text, ids)
+	verdicts, err := reply.Challenges(text, ids)
 	if err != nil {
 		return journal.Outcome{}, err
 	}
@@ -90,20 +91,48 @@ func (w *worker) readChallenges(text string, ids []string) (journal.Outcome, err
 	for _, claim := range members(w.engine.run.State(), w.call.Subjects) {
 		claims[claim.ID] = claim
 	}
-	for i, challenge := range challenges {
-		id := w.subject(ids, challenge.Claim)
-		claim := claims[id]
-		claim.ID = id
-		challenges[i] = w.engine.verify(challenge, w.reviewer.Name, claim)
+	claimOf := func(id string) finding.Finding {
+		claim := claims[w.subject(ids, id)]
+		claim.ID = w.subject(ids, id)
+		return claim
 	}
-	return journal.Outcome{Challenges: challenges, Notes: notes}, nil
+	outcome := journal.Outcome{Notes: verdicts.Notes, Partial: verdicts.Partial}
+	for _, challenge := range verdicts.Challenges {
+		claim := claimOf(challenge.Claim)
+		if challenge.Compared != nil {
+			compared := &falsify.Comparison{SameAs: []string{}}
+			for _, id := range ids {
+				// Words never join findings of different files, so nothing need keep those apart.
+				switch other := claimOf(id); {
+				case verdicts.Same(challenge.Claim, id):
+					compared.SameAs = append(compared.SameAs, other.ID)
+				case id != challenge.Claim && (other.File == claim.File || other.Place == finding.Missing || claim.Place == finding.Missing):
+					compared.ApartFrom = append(compared.ApartFrom, other.ID)
+				}
+			}
+			challenge.Compared = compared
+		}
+		outcome.Challenges = append(outcome.Challenges, w.engine.verify(challenge, w.reviewer.Name, claim))
+	}
+	return outcome, nil
 }
 
-// verify stamps a challenge, and voids a refutation that rests on code which is not there.
+// verify stamps a challenge. A refutation that rests on code which is not there is void, and a confirmation without
+// its evidence leaves the claim unproven.
 func (e *engine) verify(challenge falsify.Challenge, challenger string, claim finding.Finding) falsify.Challenge {
 	challenge.Claim, challenge.Reviewer, challenge.Void = claim.ID, challenger, ""
-	if challenge.Falsified && strings.TrimSpace(challenge.Quote) != "" && !e.anchors.Quoted(challenge.Quote, claim.File) {
-		challenge.Void = "it quotes code that is not there"
+	const invented = "it quotes code that is not there"
+	quotes := strings.TrimSpace(challenge.Quote) != ""
+	switch {
+	case challenge.Falsified && quotes && !e.anchors.Quoted(challenge.Quote, claim.File):
+		challenge.Void = invented
+	case challenge.Standing != falsify.Confirmed:
+	case challenge.Trigger == "":
+		challenge.Standing, challenge.Unconfirmed = falsify.Unproven, "it names no trigger"
+	case !quotes:
+		challenge.Standing, challenge.Unconfirmed = falsify.Unproven, "it quotes no code"
+	case !e.anchors.Quoted(challenge.Quote, claim.File):
+		challenge.Standing, challenge.Unconfirmed = falsify.Unproven, invented
 	}
 	return challenge
 }

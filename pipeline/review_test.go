@@ -50,9 +50,15 @@ func TestVerdictsAndSelection(t *testing.T) {
 			want:   "[x] high a upheld",
 		},
 		{
-			name:   "its author's own word is not enough",
+			name:   "a challenger that fails does not switch it off",
 			actors: []*actor{{name: "a", review: list(injection)}, (&actor{name: "b", review: "[]"}).direct(model.Falsify, fails("quota"))},
-			want:   "[ ] high a upheld",
+			want:   "[x] high a upheld",
+		},
+		{
+			name:     "its author's own word is not enough against a doubt",
+			actors:   []*actor{{name: "a", review: list(injection)}, {name: "b", review: "[]", refutes: "SQL"}},
+			settings: journal.Settings{Gate: falsify.Gate{Threshold: 0.95}},
+			want:     "[ ] high a contested",
 		},
 		{
 			name:     "the only reviewer that answered is believed",
@@ -194,7 +200,7 @@ func TestASlowReviewerHoldsNobodyUp(t *testing.T) {
 		want(t, "before the slow one", outline(run.State()), "[x] critical a+b upheld")
 		time.Sleep(time.Minute)
 		want(t, "at the end", outline(settled(t, run)), "[x] critical a+b upheld; [x] medium slow upheld")
-		want(t, "claims in a's second challenge", len(a.requests(model.Falsify)[1].Claims), 1)
+		want(t, "claims in a's second challenge: the new one, and its neighbour", len(a.requests(model.Falsify)[1].Claims), 2)
 		want(t, "the slow one's challenge calls", slow.calls(model.Falsify), 1)
 	})
 }
@@ -282,7 +288,7 @@ func TestCancelAndRetryTouchOneReviewer(t *testing.T) {
 	must(t, run.Retry("stuck"))
 	want(t, "the decision outlives the new member", outline(settled(t, run)), "[ ] critical a+stuck upheld")
 	want(t, "a's reviews", a.calls(model.Review), 1)
-	want(t, "a's challenges", a.calls(model.Falsify), 1)
+	want(t, "a's challenges, one for each review", a.calls(model.Falsify), 2)
 	if run.Retry("a") == nil {
 		t.Error("a reviewer with no failure was retried")
 	}

@@ -144,7 +144,7 @@ func (r *Run) drive(ctx context.Context, reviewers []Reviewer, files fs.FS, unlo
 		}
 		defer unlock()
 		defer r.driving.Store(false)
-		newEngine(r, reviewers, files).loop(ctx)
+		newEngine(ctx, r, reviewers, files).loop(ctx)
 	})
 }
 

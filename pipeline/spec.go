@@ -53,11 +53,32 @@ func Review(ctx context.Context, spec Spec) (*journal.State, error) {
 	return run.Wait(ctx)
 }
 
-// Estimate is about how many input tokens the review and the drafts will take, over all reviewers. Challenges come
-// on top, and depend on what is found; cached replies come off.
+// Estimate is about how many input tokens the review and the drafts will take, over all reviewers. Related code
+// and challenges come on top, and depend on what is found; cached replies come off.
 func (s Spec) Estimate() int {
-	var tokens int
-	for _, file := range unseen(s.Change, s.Earlier).Files {
+	settings := s.settings()
+	bySeen := map[string]int{}
+	var total int
+	for _, reviewer := range s.Reviewers {
+		seen := s.Earlier.Reader(reviewer.Name).Seen
+		key := strings.Join(seen, " ")
+		tokens, known := bySeen[key]
+		if !known {
+			tokens = promptTokens(unseen(s.Change, seen))
+			bySeen[key] = tokens
+		}
+		if reviewer.Plays(model.Review) && !settings.NoReview {
+			total += tokens * len(lensSets(settings, reviewer.Reviewer))
+		}
+		if reviewer.Plays(model.Summary) && !settings.NoSummary {
+			total += min(tokens, contextTokens(reviewer.Reviewer))
+		}
+	}
+	return total
+}
+
+func promptTokens(change *diff.Change) (tokens int) {
+	for _, file := range change.Files {
 		if file.Skipped != "" {
 			continue
 		}
@@ -70,18 +91,7 @@ func (s Spec) Estimate() int {
 	if tokens == 0 {
 		return 0
 	}
-	tokens += tokensOfInstructions
-	settings := s.settings()
-	var total int
-	for _, reviewer := range s.Reviewers {
-		if reviewer.Plays(model.Review) && !settings.NoReview {
-			total += tokens * len(lensSets(settings, reviewer.Reviewer))
-		}
-		if reviewer.Plays(model.Summary) && !settings.NoSummary {
-			total += min(tokens, contextTokens(reviewer.Reviewer))
-		}
-	}
-	return total
+	return tokens + tokensOfInstructions
 }
 
 const (
@@ -133,16 +143,31 @@ func NewID() string {
 
 // started is the run's first event, but for the stored change.
 func (s Spec) started() *journal.Started {
-	started := &journal.Started{Format: journal.Format, ID: cmp.Or(s.ID, NewID()), Target: s.Target, Settings: s.settings(), Earlier: s.Earlier}
-	toRead := unseen(s.Change, s.Earlier)
+	started := &journal.Started{
+		Format: journal.Format, Rules: journal.CurrentRules(), ID: cmp.Or(s.ID, NewID()),
+		Target: s.Target, Settings: s.settings(), Earlier: s.Earlier,
+	}
+	var toRead []*diff.Change
+	for _, reviewer := range s.Reviewers {
+		if reviewer.Plays(model.Review) {
+			toRead = append(toRead, unseen(s.Change, s.Earlier.Reader(reviewer.Name).Seen))
+		}
+	}
 	for i, file := range s.Change.Files {
-		entry := journal.File{Path: file.Path, OldPath: file.OldPath, Status: file.Status, Skipped: toRead.Files[i].Skipped}
+		entry := journal.File{Path: file.Path, OldPath: file.OldPath, Status: file.Status, Skipped: file.Skipped}
+		if len(toRead) > 0 && !slices.ContainsFunc(toRead, func(own *diff.Change) bool { return own.Files[i].Skipped != readBefore }) {
+			entry.Skipped = readBefore
+		}
 		entry.Added, entry.Removed = file.Stat()
 		started.Files = append(started.Files, entry)
 	}
 	for _, reviewer := range s.Reviewers {
 		if describer, ok := reviewer.Model.(model.Describer); ok {
 			reviewer.Description = describer.Describe()
+		}
+		// A server that was set up for several calls at once is taken at its owner's word.
+		if server, ok := reviewer.Model.(model.Local); ok && server.IsLocal() && reviewer.Concurrency <= 1 {
+			reviewer.InOrder = true
 		}
 		started.Reviewers = append(started.Reviewers, reviewer.Reviewer)
 	}

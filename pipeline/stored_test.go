@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/moot/moot/pipeline/journal"
+	"github.com/moot/moot/pipeline/publish"
 )
 
 // These runs were stored by the first release. They are never regenerated: a build that cannot open them needs a
@@ -34,7 +35,14 @@ func TestRunsOfFormat1StillOpen(t *testing.T) {
 	must(t, err)
 	want(t, "prompt", strings.Contains(request.Material, "def find_user"), true)
 
-	next := reopen(t, store, "20261225-181123-53qa").State()
+	want(t, "hash", publish.Build(state, run.Change()).Hash, "a64fd0d8a7df0ce3f262f04e6f7ce118e19fd718a6202dd3a126e32dc14b750a")
+
+	second := reopen(t, store, "20261225-181123-53qa")
+	next := second.State()
+	want(t, "its hash", publish.Build(next, second.Change()).Hash, "80076d8eb81e7c0bce9b8eddcb71dd929836a42e2204b961a97ff4f251e1cf34")
 	want(t, "inherited clusters", outline(next), "[x] high a+b upheld; [ ] medium c upheld; [x] info you unverified")
 	want(t, "standing", next.Earlier.Findings[1].Standing, journal.Resolved)
+
+	third := again(t, second, second.Change(), true, &actor{name: "a", review: "[]"}).State()
+	want(t, "what a run of today inherits", outline(third), outline(next))
 }

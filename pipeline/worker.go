@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
+	"github.com/moot/moot/pipeline/finding"
 	"github.com/moot/moot/pipeline/internal/prompt"
 	"github.com/moot/moot/pipeline/journal"
 	"github.com/moot/moot/pipeline/model"
@@ -67,7 +69,7 @@ func (w *worker) answer(ctx context.Context) (outcome journal.Outcome, err error
 		return journal.Outcome{}, err
 	}
 	if reply, ok := w.seat.cache.reply(ctx, w.call); ok {
-		if outcome, err := w.read(request, reply); err == nil {
+		if outcome, err := w.read(request, reply); err == nil && !outcome.Partial {
 			outcome.Reused, outcome.Reply.Usage = true, model.Usage{}
 			return outcome, nil
 		}
@@ -114,11 +116,22 @@ func unusable(reply model.Reply, problem error) *model.Failure {
 }
 
 func (w *worker) remember(ctx context.Context, outcome journal.Outcome) {
-	if w.call.Stage == model.Falsify {
-		claims := members(w.engine.run.State(), w.call.Subjects)
-		w.seat.cache.putChallenges(ctx, w.prompts(), claims, outcome)
-	} else {
-		w.seat.cache.putReply(ctx, w.call, outcome.Reply)
+	if w.call.Stage != model.Falsify {
+		if !outcome.Partial {
+			w.seat.cache.putReply(ctx, w.call, outcome.Reply)
+		}
+		return
+	}
+	// A claim that was shown again only to be compared keeps its first answer.
+	state := w.engine.run.State()
+	challenger := state.Reviewer(w.reviewer.Name)
+	claims := slices.DeleteFunc(members(state, w.call.Subjects), func(claim finding.Finding) bool {
+		return slices.ContainsFunc(challenger.Calls, func(c journal.CallState) bool {
+			return c.Stage == model.Falsify && c.Status == journal.Done && slices.Contains(c.Subjects, claim.ID)
+		})
+	})
+	for _, group := range w.engine.byReading(challenger, claims) {
+		w.seat.cache.putChallenges(ctx, claimKeys(group.builder, group.reading, group.claims), group.claims, outcome)
 	}
 }
 

@@ -3,16 +3,12 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/moot/moot/pipeline"
-	"github.com/moot/moot/pipeline/finding"
-	"github.com/moot/moot/pipeline/journal"
 	"github.com/moot/moot/ui/report"
 )
 
@@ -22,15 +18,12 @@ type output struct {
 	screen bool
 	format report.Format
 	file   string
-	failOn finding.Severity
+	policy
 }
 
 func (o *output) bind(flags *pflag.FlagSet) {
 	o.bindFormat(flags)
-	flags.Func("fail-on", "exit with 1 if a selected finding has `SEVERITY` or worse", func(text string) (err error) {
-		o.failOn, err = finding.ParseSeverity(text)
-		return err
-	})
+	o.policy.bind(flags)
 }
 
 func (o *output) bindFormat(flags *pflag.FlagSet) {
@@ -65,17 +58,6 @@ func (a *app) print(run *pipeline.Run, out output) error {
 	}
 	if err := os.WriteFile(out.file, page.Bytes(), 0o600); err != nil {
 		return fmt.Errorf("%w; the review is stored, so `moot inspect %s` prints it again", err, state.ID)
-	}
-	return nil
-}
-
-// verdict is the error, if any, that a finished review stands for.
-func (o output) verdict(state *journal.State) error {
-	if state.AllFailed() {
-		return errors.New("every reviewer failed; `moot doctor` checks them, and `moot resume --retry " + state.ID + "` asks again")
-	}
-	if o.failOn != "" && slices.ContainsFunc(state.Selected(), func(c journal.Cluster) bool { return c.Severity.Rank() >= o.failOn.Rank() }) {
-		return fmt.Errorf("a selected finding reaches %w %s", errFindings, o.failOn)
 	}
 	return nil
 }

@@ -28,6 +28,7 @@ type request struct {
 	context      []journal.Document
 	lenses       []string
 	deep         bool
+	noRelated    bool
 	falsify      bool
 	noFalsify    bool
 	threshold    *float64
@@ -88,6 +89,7 @@ func (r *request) bindLenses(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&r.contextFiles, "context", nil, "give the reviewers a spec or a ticket in `FILE` (repeatable)")
 	flags.StringSliceVar(&r.lenses, "lenses", nil, "use only the lenses `A,B`")
 	flags.BoolVar(&r.deep, "deep", false, "make one call for each lens")
+	flags.BoolVar(&r.noRelated, "no-related", false, "send no callers or definitions from outside the change")
 }
 
 func (r *request) bindGate(flags *pflag.FlagSet) {

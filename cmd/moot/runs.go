@@ -138,6 +138,7 @@ func (a *app) completeRuns(*cobra.Command, []string, string) ([]cobra.Completion
 
 func (a *app) inspectCommand() *cobra.Command {
 	var out output
+	var prompts bool
 	command := &cobra.Command{
 		Use:               "inspect [RUN]",
 		Short:             "Print a stored run as text, JSON, Markdown, SARIF or an HTML page",
@@ -149,9 +150,16 @@ func (a *app) inspectCommand() *cobra.Command {
 				return err
 			}
 			defer run.Close()
+			if prompts {
+				return report.Prompts(a.stdout, run.State(), run.Request)
+			}
 			return a.print(run, out)
 		},
 	}
 	out.bindFormat(command.Flags())
+	command.Flags().BoolVar(&prompts, "prompts", false, "print all that was sent to each reviewer, in place of the review")
+	for _, other := range []string{"format", "json", "html", "output"} {
+		command.MarkFlagsMutuallyExclusive("prompts", other)
+	}
 	return command
 }

@@ -111,6 +111,7 @@ func (a *app) launch(ctx context.Context, s *session, cfg *config.Config, ask re
 	if spec.Settings, err = a.settings(cfg, ask, s.baseFiles); err != nil {
 		return err
 	}
+	s.describe(ctx, &spec.Settings)
 	if !s.target.Scripted {
 		entries, err := a.choosePanel(ctx, cfg, ask, dialog)
 		if err != nil {

@@ -39,6 +39,7 @@ func (a *app) settings(cfg *config.Config, ask request, baseFiles fs.FS) (settin
 	}
 	settings = journal.Settings{
 		Deep: ask.deep, Focus: ask.focus, NoCache: ask.noCache, Context: ask.context,
+		NoRelated: ask.noRelated || cfg.RelatedCode != nil && !*cfg.RelatedCode, Skip: skipRules(cfg, baseFiles),
 		Gate:        falsify.Gate{Threshold: falsify.DefaultThreshold, Majority: cmp.Or(repository.Gate, cfg.Gate) == "majority"},
 		NoFalsify:   ask.noFalsify || !ask.falsify || ask.summaryOnly,
 		NoReview:    ask.summaryOnly,

@@ -21,8 +21,9 @@ const (
 // claim is a finding, read for comparison with the others of its review.
 type claim struct {
 	*finding.Finding
-	index int
-	place place
+	credit Credit
+	index  int
+	place  place
 	// terms is a TF-IDF vector of length 1.
 	terms []term
 	// topic holds the kinds of defect in the title or, if it names none, in the body. mentions holds both.

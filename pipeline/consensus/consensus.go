@@ -13,10 +13,11 @@ import (
 type Cluster struct {
 	// Members starts with the finding that speaks for the cluster.
 	Members []finding.Finding
-	// Reviewers are the members' distinct authors, sorted.
+	// Reviewers are the members' distinct authors, sorted. A refuted member's author counts only if all are refuted.
 	Reviewers []string
 
-	standing standing
+	backing backing
+	panel   int
 }
 
 // Options is what Group needs to know beside the findings.
@@ -27,7 +28,27 @@ type Options struct {
 	// Pinned lists sets of finding IDs. Each set stays together, and two sets never join; other findings may join
 	// either. An ID in several sets belongs to the last.
 	Pinned [][]string
+	// Same and Apart are pairs of finding IDs that somebody has judged to be one problem, or two. They overrule the
+	// findings' words, and Pinned overrules them.
+	Same, Apart []Pair
+	// Credit is what the gate made of each finding, by its ID.
+	Credit map[string]Credit
 }
+
+// Pair is the IDs of two findings.
+type Pair [2]string
+
+// Credit is how well a finding stood up to its challengers. The member with the most speaks for a cluster.
+type Credit int
+
+// The credits. A Refuted finding shares a cluster only with other refuted ones, unless it is pinned.
+const (
+	Refuted Credit = iota - 2
+	Doubted
+	Unchecked
+	Upheld
+	Confirmed
+)
 
 // Evidence is what the falsification gate made of a cluster. The zero value means that it said nothing.
 type Evidence struct {
@@ -36,6 +57,8 @@ type Evidence struct {
 	Contested bool
 	// UpheldByOther says that a reviewer who is not among the cluster's authors tried to refute it and could not.
 	UpheldByOther bool
+	// Panel, unless it is 0, is how many reviewers have a say on this cluster, where that is not all of them.
+	Panel int
 }
 
 // Selected reports whether the cluster starts switched on.
@@ -43,13 +66,17 @@ func (c Cluster) Selected(evidence Evidence) bool {
 	if evidence.Refuted {
 		return false
 	}
-	return evidence.UpheldByOther || c.standing == carried || (c.standing == credible && !evidence.Contested)
+	standing := c.backing.standing(cmp.Or(evidence.Panel, c.panel))
+	return evidence.UpheldByOther || standing == carried || (standing == credible && !evidence.Contested)
 }
 
 // Group puts every finding in exactly one cluster, best cluster first. It leaves its arguments as they are.
 func Group(findings []finding.Finding, options Options) []Cluster {
 	claims := readClaims(slices.SortedFunc(slices.Values(findings), compareFindings))
-	groups := newPartition(claims, options.Pinned)
+	for _, c := range claims {
+		c.credit = options.Credit[c.ID]
+	}
+	groups := newPartition(claims, options)
 	groups.joinAll(candidates(claims))
 	return rank(groups.sets(), newPanel(claims, options.Panel), newProbe(claims))
 }
@@ -63,7 +90,7 @@ func Same(a, b finding.Finding) bool {
 	claims := readClaims([]finding.Finding{a, b})
 	probe := newProbe(claims)
 	probe.load(claims[0])
-	return wordingOf(a) == wordingOf(b) || probe.likeness(claims[1]) >= joinAt
+	return a.Wording() == b.Wording() || probe.likeness(claims[1]) >= joinAt
 }
 
 // compareFindings is the one order in which findings are worked on. Place comes first, so that neighbours in the

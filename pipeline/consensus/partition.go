@@ -16,6 +16,10 @@ type set struct {
 	pin int
 	// placedBy holds the reviewers of the members that have an exact place.
 	placedBy map[string]bool
+	// refuted says that every member is.
+	refuted bool
+	// apartFrom holds the findings that were judged to be another problem than some member.
+	apartFrom []*claim
 }
 
 // admits reports whether the places allow two sets to be one problem. A reviewer that points at both, in findings
@@ -32,18 +36,10 @@ func (s *set) admits(smaller *set) bool {
 // partition holds, by a finding's index, the set that it is in.
 type partition []*set
 
-// wording is equal for findings that say the same thing at the same place.
-type wording struct {
-	file, title, body string
-	line              int
-}
-
-func wordingOf(f finding.Finding) wording { return wording{f.File, f.Title, f.Body, f.Line} }
-
-// newPartition joins what needs no judgement: pinned findings, then identical ones.
-func newPartition(claims []*claim, pinned [][]string) partition {
+// newPartition joins what needs no weighing of words: pinned findings, identical ones, and those judged the same.
+func newPartition(claims []*claim, options Options) partition {
 	pins := map[string]int{}
-	for i, ids := range pinned {
+	for i, ids := range options.Pinned {
 		for _, id := range ids {
 			pins[id] = i + 1
 		}
@@ -52,7 +48,7 @@ func newPartition(claims []*claim, pinned [][]string) partition {
 	byPin := map[int]*claim{}
 	for i, c := range claims {
 		pin := pins[c.ID]
-		p[i] = &set{members: []*claim{c}, place: c.place, pin: pin, placedBy: map[string]bool{}}
+		p[i] = &set{members: []*claim{c}, place: c.place, pin: pin, placedBy: map[string]bool{}, refuted: c.refuted()}
 		if c.place.exact() {
 			p[i].placedBy[c.Reviewer] = true
 		}
@@ -61,21 +57,54 @@ func newPartition(claims []*claim, pinned [][]string) partition {
 		}
 		byPin[pin] = c
 	}
-	byWording := map[wording]*claim{}
+	byWording := map[finding.Wording]*claim{}
 	for _, c := range claims {
-		key := wordingOf(*c.Finding)
+		key := c.Wording()
 		if twin := byWording[key]; twin != nil && p.open(twin, c) {
 			p.join(twin, c)
 		}
 		byWording[key] = c
 	}
+	for _, pair := range claimPairs(claims, options.Apart) {
+		for i, c := range pair {
+			p[c.index].apartFrom = append(p[c.index].apartFrom, pair[1-i])
+		}
+	}
+	for _, pair := range claimPairs(claims, options.Same) {
+		if p.open(pair[0], pair[1]) {
+			p.join(pair[0], pair[1])
+		}
+	}
 	return p
 }
 
-// open reports whether two findings are in different sets that no pins keep apart.
+// claimPairs finds the pairs' claims, in an order that does not depend on how they were given.
+func claimPairs(claims []*claim, pairs []Pair) (found [][2]*claim) {
+	if len(pairs) == 0 {
+		return nil
+	}
+	byID := map[string]*claim{}
+	for _, c := range claims {
+		byID[c.ID] = c
+	}
+	for _, pair := range pairs {
+		switch a, b := byID[pair[0]], byID[pair[1]]; {
+		case a == nil || b == nil:
+		case a.index < b.index:
+			found = append(found, [2]*claim{a, b})
+		default:
+			found = append(found, [2]*claim{b, a})
+		}
+	}
+	slices.SortFunc(found, func(a, b [2]*claim) int { return cmp.Or(a[0].index-b[0].index, a[1].index-b[1].index) })
+	return found
+}
+
+// open reports whether two findings are in different sets that neither pins nor judgements keep apart.
 func (p partition) open(a, b *claim) bool {
-	x, y := p[a.index], p[b.index]
-	return x != y && (x.pin == 0 || y.pin == 0)
+	small, large := p.smallerFirst(a, b)
+	return small != large && (small.pin == 0 || large.pin == 0) && small.refuted == large.refuted &&
+		!slices.ContainsFunc(small.apartFrom, func(c *claim) bool { return p[c.index] == large })
 }
 
 // smallerFirst returns the sets of two findings.
@@ -94,6 +123,7 @@ func (p partition) join(a, b *claim) {
 	}
 	large.members = append(large.members, small.members...)
 	maps.Copy(large.placedBy, small.placedBy)
+	large.refuted, large.apartFrom = large.refuted && small.refuted, append(large.apartFrom, small.apartFrom...)
 	large.place, large.pin = large.place.with(small.place), max(large.pin, small.pin)
 }
 

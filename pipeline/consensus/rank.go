@@ -31,30 +31,36 @@ func rank(sets [][]*claim, panel panel, probe *probe) []Cluster {
 	list := make([]ranked, len(sets))
 	for i, members := range sets {
 		slices.SortStableFunc(members, panel.betterSpeaker)
-		var cluster Cluster
+		cluster := Cluster{panel: panel.size}
 		for _, member := range members {
 			cluster.Members = append(cluster.Members, *member.Finding)
+		}
+		if refutedFrom := slices.IndexFunc(members, (*claim).refuted); refutedFrom > 0 {
+			members = members[:refutedFrom]
+		}
+		for _, member := range members {
 			cluster.Reviewers = append(cluster.Reviewers, member.Reviewer)
 		}
 		slices.Sort(cluster.Reviewers)
 		cluster.Reviewers = slices.Compact(cluster.Reviewers)
-		cluster.standing = panel.standing(members, len(cluster.Reviewers), probe)
+		cluster.backing = panel.backing(members, len(cluster.Reviewers), probe)
 		list[i] = ranked{cluster, panel.support(members, cluster.Reviewers)}
 	}
 	var agreed []*claim
 	for i, members := range sets {
-		if len(list[i].Reviewers) > 1 {
+		if len(list[i].Reviewers) > 1 && !members[0].refuted() {
 			agreed = append(agreed, members...)
 		}
 	}
 	for i, members := range sets {
 		// A lone finding that is like an agreed one is more often a stray repeat than a second problem.
-		if list[i].standing == credible && probe.closest(members[0], agreed) >= joinAt {
-			list[i].standing = doubtful
+		if list[i].backing.standing(panel.size) == credible && probe.closest(members[0], agreed) >= joinAt {
+			list[i].backing.firmAlone = false
 		}
 	}
 	slices.SortStableFunc(list, func(a, b ranked) int {
-		return cmp.Or(cmp.Compare(b.standing, a.standing), cmp.Compare(b.support, a.support), gravest(b.Members)-gravest(a.Members))
+		return cmp.Or(cmp.Compare(b.backing.standing(panel.size), a.backing.standing(panel.size)),
+			cmp.Compare(b.support, a.support), gravest(b.Members)-gravest(a.Members))
 	})
 	clusters := make([]Cluster, len(list))
 	for i := range list {
@@ -75,10 +81,11 @@ func (p panel) support(members []*claim, reviewers []string) float64 {
 // vote counts for less the more its reviewer says.
 func (p panel) vote(reviewer string) float64 { return math.Pow(float64(p.findings[reviewer]), -0.25) }
 
-// betterSpeaker prefers a finding that can be shown beside its code, then one whose line is surest, then the fullest
-// account by the most sparing reviewer.
+// betterSpeaker prefers the finding that stood up best, then one that can be shown beside its code, then one whose
+// line is surest, then the fullest account by the most sparing reviewer.
 func (p panel) betterSpeaker(a, b *claim) int {
 	return cmp.Or(
+		cmp.Compare(b.credit, a.credit),
 		cmp.Compare(b.anchoring(), a.anchoring()),
 		cmp.Compare(b.proof(), a.proof()),
 		cmp.Compare(p.eloquence(b), p.eloquence(a)),
@@ -105,6 +112,8 @@ func (c *claim) proof() int {
 	}
 	return signs
 }
+
+func (c *claim) refuted() bool { return c.credit == Refuted }
 
 func (c *claim) grave() bool { return c.Severity.Rank() >= finding.High.Rank() }
 

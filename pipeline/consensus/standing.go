@@ -21,16 +21,30 @@ const (
 	explainedLetters = 180
 )
 
-// standing judges a cluster whose speaker comes first.
-func (p panel) standing(members []*claim, votes int, probe *probe) standing {
+// backing is what speaks for a cluster, whatever the size of the panel.
+type backing struct {
+	votes int
+	// firmPair says that two reviewers rate it grave, or echo each other closely.
+	firmPair bool
+	// firmAlone says that one sparing reviewer asserts a defect, and explains it.
+	firmAlone bool
+}
+
+// backing judges a cluster whose speaker comes first.
+func (p panel) backing(members []*claim, votes int, probe *probe) backing {
 	speaker := members[0]
+	return backing{
+		votes:     votes,
+		firmPair:  votes == 2 && (slices.ContainsFunc(members, (*claim).grave) || conviction(members, probe) >= convincingAt),
+		firmAlone: votes == 1 && speaker.lean() > 0 && speaker.letters >= explainedLetters && p.findings[speaker.Reviewer] <= fewFindings,
+	}
+}
+
+func (b backing) standing(panel int) standing {
 	switch {
-	case votes >= quorum || 2*votes > p.size:
+	case b.votes >= quorum || 2*b.votes > panel || b.firmPair:
 		return carried
-	case votes == 2 && (slices.ContainsFunc(members, (*claim).grave) || conviction(members, probe) >= convincingAt):
-		return carried
-	case votes == 1 && p.size <= quorum && speaker.lean() > 0 &&
-		speaker.letters >= explainedLetters && p.findings[speaker.Reviewer] <= fewFindings:
+	case b.firmAlone && panel <= quorum:
 		return credible
 	default:
 		return doubtful

@@ -36,7 +36,7 @@ func Compare(before, after Version, rules Rules) File {
 	switch {
 	case file.Skipped != "":
 	case before.TooLarge || after.TooLarge:
-		file.Skipped = cmp.Or(rules.ByName(file.Path), skipTooLarge)
+		file.Skipped = rules.whenTooLarge(file.Path)
 	case isBinary(before.Data) || isBinary(after.Data):
 		file.Skipped = cmp.Or(rules.ByName(file.Path), skipBinary)
 	default:
@@ -55,7 +55,7 @@ func Compare(before, after Version, rules Rules) File {
 func NewFile(path string, content []byte) File {
 	file := File{Path: EscapePath(path), Status: Whole}
 	if len(content) > MaxFileBytes {
-		file.Skipped = skipTooLarge
+		file.Skipped = Rules{}.whenTooLarge(file.Path)
 		return file
 	}
 	content, _ = io.ReadAll(decoded(bytes.NewReader(content))) // the decoder replaces what it cannot read

@@ -12,10 +12,13 @@ import (
 // Rules are the user's say in which files are skipped. Patterns are globs as in .gitignore: one without a slash
 // matches at any depth, and one that matches a folder covers all in it.
 type Rules struct {
-	Ignore []string
+	Ignore []string `json:"ignore,omitempty"`
 	// Include wins over Ignore and over the built-in rules, but cannot bring back a binary or too large file.
-	Include []string
+	Include []string `json:"include,omitempty"`
 }
+
+// SkippedTooLarge is the one reason to skip a file that leaves a review incomplete: it would have been worth reading.
+const SkippedTooLarge = "too large"
 
 const (
 	skipIgnored   = "ignored"
@@ -24,7 +27,6 @@ const (
 	skipVendored  = "vendored"
 	skipMinified  = "minified"
 	skipBinary    = "binary"
-	skipTooLarge  = "too large"
 	skipSubmodule = "submodule"
 )
 
@@ -39,6 +41,10 @@ var (
 		".pb.go", ".pb.gw.go", ".pb.cc", ".pb.h", ".pb.swift", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", "_pb.js", "_pb.d.ts",
 		".g.dart", ".freezed.dart", ".g.cs", ".Designer.cs", ".designer.cs", ".js.map", ".mjs.map", ".css.map",
 	}
+	// binaryEndings tell, of a file too large to look into, that there would be nothing to review in it.
+	binaryEndings = strings.Fields(`.png .jpg .jpeg .gif .webp .avif .heic .bmp .tif .tiff .ico .psd .mp3 .wav .flac .ogg
+		.mp4 .mov .mkv .webm .avi .ttf .otf .woff .woff2 .pdf .docx .xlsx .pptx .zip .gz .tgz .bz2 .xz .zst .7z .tar .jar
+		.war .apk .whl .exe .dll .so .dylib .a .o .wasm .bin .db .sqlite .parquet .onnx .safetensors .gguf .pt .npy`)
 	vendorFolders = []string{"vendor", "node_modules", "bower_components", "third_party", "Pods", "site-packages"}
 )
 
@@ -50,7 +56,7 @@ func (c *Change) Skip(rules Rules) {
 		if file.Skipped != "" {
 			file.Skipped = cmp.Or(rules.ByName(file.Path), file.Skipped)
 		} else if before, after := file.sides(); max(len(before), len(after)) > MaxFileBytes {
-			file.Skipped = cmp.Or(rules.ByName(file.Path), skipTooLarge)
+			file.Skipped = rules.whenTooLarge(file.Path)
 		} else {
 			file.Skipped = rules.reason(file, before, after)
 		}
@@ -75,7 +81,6 @@ func (f *File) sides() (before, after string) {
 func (r Rules) ByName(name string) string {
 	base := path.Base(name)
 	endsIn := func(ending string) bool { return strings.HasSuffix(base, ending) }
-	isVendor := func(folder string) bool { return slices.Contains(vendorFolders, folder) }
 	switch {
 	case matchesAny(r.Include, name):
 		return ""
@@ -83,7 +88,7 @@ func (r Rules) ByName(name string) string {
 		return skipIgnored
 	case slices.Contains(lockNames, base) || slices.ContainsFunc(lockEndings, endsIn):
 		return skipLock
-	case slices.ContainsFunc(strings.Split(path.Dir(name), "/"), isVendor):
+	case slices.ContainsFunc(strings.Split(path.Dir(name), "/"), IsVendorFolder):
 		return skipVendored
 	case slices.ContainsFunc(minifiedEndings, endsIn):
 		return skipMinified
@@ -91,6 +96,21 @@ func (r Rules) ByName(name string) string {
 		return skipGenerated
 	}
 	return ""
+}
+
+// IsVendorFolder reports whether a folder of that name holds other people's code.
+func IsVendorFolder(name string) bool { return slices.Contains(vendorFolders, name) }
+
+// ByContent returns why a file that holds this text is skipped, or "".
+func (r Rules) ByContent(name, text string) string {
+	return r.reason(&File{Path: name, Status: Whole}, "", text)
+}
+
+func (r Rules) whenTooLarge(name string) string {
+	if slices.Contains(binaryEndings, strings.ToLower(path.Ext(name))) {
+		return cmp.Or(r.ByName(name), skipBinary)
+	}
+	return cmp.Or(r.ByName(name), SkippedTooLarge)
 }
 
 // reason asks that a file looked generated or minified before the change too. Otherwise one added line would hide

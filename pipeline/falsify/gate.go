@@ -10,8 +10,23 @@ type Challenge struct {
 	Confidence float64 `json:"confidence"`
 	Rationale  string  `json:"rationale"`
 	Quote      string  `json:"quote,omitempty"`
+	// Standing, Trigger, Worth and Compared are empty where the challenger did not say.
+	Standing Standing `json:"standing,omitempty"`
+	// Trigger is the input or situation in which the problem shows.
+	Trigger string `json:"trigger,omitempty"`
+	// Worth is how much the author would want to hear of it, from 0 to MaxWorth.
+	Worth    *float64    `json:"worth,omitempty"`
+	Compared *Comparison `json:"compared,omitempty"`
+	// Unconfirmed says why a claim that the challenger called confirmed counts as unproven.
+	Unconfirmed string `json:"unconfirmed,omitempty"`
 	// Void says why the challenge does not count, such as a quote of code that is not there.
 	Void string `json:"void,omitempty"`
+}
+
+// Comparison says which of the claims that were shown with one are the same problem, and which are not.
+type Comparison struct {
+	SameAs    []string `json:"same_as"`
+	ApartFrom []string `json:"apart_from,omitempty"`
 }
 
 // Verdict is the gate's word on a claim.

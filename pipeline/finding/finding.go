@@ -20,10 +20,12 @@ type Finding struct {
 	Old bool `json:"old,omitempty"`
 
 	Severity Severity `json:"severity"`
-	Lens     string   `json:"lens,omitempty"`
-	Title    string   `json:"title"`
-	Body     string   `json:"body"`
-	Quote    string   `json:"quote,omitempty"`
+	// Unrated says that the reviewer gave no severity that moot knows, so Severity is a guess.
+	Unrated bool   `json:"unrated,omitempty"`
+	Lens    string `json:"lens,omitempty"`
+	Title   string `json:"title"`
+	Body    string `json:"body"`
+	Quote   string `json:"quote,omitempty"`
 	// Suggestion is code to put in place of the lines from Line to EndLine.
 	Suggestion string `json:"suggestion,omitempty"`
 
@@ -60,4 +62,26 @@ func (f Finding) Location() string {
 	default:
 		return f.File + ":" + strconv.Itoa(f.Line)
 	}
+}
+
+// Reaches reports whether the finding may be as grave as a severity. An unrated one may be as grave as any.
+func (f Finding) Reaches(severity Severity) bool {
+	return f.Unrated || f.Severity.Rank() >= severity.Rank()
+}
+
+// Wording is equal for findings that say the very same at the same place, whoever wrote them.
+type Wording struct {
+	file, title, body string
+	line              int
+}
+
+// Wording returns what the finding says, and where.
+func (f Finding) Wording() Wording { return Wording{f.File, f.Title, f.Body, f.Line} }
+
+// Raise makes the finding as grave as another that says the same.
+func (f *Finding) Raise(other Finding) {
+	if other.Severity.Rank() > f.Severity.Rank() {
+		f.Severity = other.Severity
+	}
+	f.Unrated = f.Unrated || other.Unrated
 }

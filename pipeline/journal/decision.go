@@ -12,11 +12,13 @@ const Person = "you"
 // still holds when they are grouped anew.
 type Decision struct {
 	// Findings are what Select, Dismiss, Edit, Merge and Split apply to.
-	Findings []string   `json:"findings,omitempty"`
-	Select   *bool      `json:"select,omitempty"`
-	Dismiss  *Dismissal `json:"dismiss,omitempty"`
-	Edit     *Edit      `json:"edit,omitempty"`
-	Merge    bool       `json:"merge,omitempty"`
+	Findings []string `json:"findings,omitempty"`
+	// Seen are those of Findings that spoke for their clusters. The run fills it in.
+	Seen    []string   `json:"seen,omitempty"`
+	Select  *bool      `json:"select,omitempty"`
+	Dismiss *Dismissal `json:"dismiss,omitempty"`
+	Edit    *Edit      `json:"edit,omitempty"`
+	Merge   bool       `json:"merge,omitempty"`
 	// Split makes a cluster of each of the findings.
 	Split bool `json:"split,omitempty"`
 

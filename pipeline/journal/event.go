@@ -68,6 +68,10 @@ type Call struct {
 	// Parts and Lenses are what a Review call reads, and how.
 	Parts  []diff.Part `json:"parts,omitempty"`
 	Lenses []string    `json:"lenses,omitempty"`
+	// Shared is how many bytes at the start of the material a review and its challenge have in common.
+	Shared int `json:"shared,omitempty"`
+	// Related names the code outside the change that the request shows, as "auth.py:10 defines find_user".
+	Related []string `json:"related,omitempty"`
 	// Subjects are what the request's anonymous IDs stand for, in their order: findings, or the authors of drafts.
 	Subjects []string `json:"subjects,omitempty"`
 }
@@ -81,6 +85,8 @@ type Outcome struct {
 	Unusable string `json:"unusable,omitempty"`
 	// Reused says that the answer came from the cache, at no cost.
 	Reused bool `json:"reused,omitempty"`
+	// Partial says that a part of the answer was lost, as when it was cut off. What is here still counts.
+	Partial bool `json:"partial,omitempty"`
 	// Notes say what was odd about a usable reply, such as a list that was cut off.
 	Notes []string `json:"notes,omitempty"`
 

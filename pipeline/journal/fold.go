@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/moot/moot/pipeline/finding"
 	"github.com/moot/moot/pipeline/model"
 )
 
@@ -48,7 +49,7 @@ type callFold struct {
 func newFolder(first Event) *folder {
 	started := first.Started
 	f := &folder{calls: map[string]*callFold{}, state: &State{
-		ID: started.ID, Target: started.Target, Settings: started.Settings, Earlier: started.Earlier,
+		ID: started.ID, Rules: started.Rules, Target: started.Target, Settings: started.Settings, Earlier: started.Earlier,
 		Started: first.At, Updated: first.At,
 	}}
 	for _, file := range started.Files {
@@ -138,7 +139,11 @@ func (f *folder) finish(outcome *Outcome, at time.Time) {
 	if call == nil || call.Status == Done {
 		return
 	}
+	kept := call.Outcome.Findings
 	call.Outcome = *outcome
+	call.Outcome.Findings = slices.Concat(outcome.Findings, slices.DeleteFunc(slices.Clone(kept), func(old finding.Finding) bool {
+		return slices.ContainsFunc(outcome.Findings, func(f finding.Finding) bool { return f.ID == old.ID })
+	}))
 	// A failed attempt was paid for too, so usage outlives a retry.
 	call.owner.Usage = call.owner.Usage.Plus(outcome.Reply.Usage)
 	if outcome.Failure != nil {
@@ -163,8 +168,9 @@ func (f *folder) retry(name string, at time.Time) {
 	reviewer := f.reviewer(name)
 	reviewer.Stopped, reviewer.Failure = false, nil
 	for _, call := range reviewer.calls {
-		if !call.replaced && (call.Status == Failed || call.Status == Cancelled) {
-			call.Outcome = Outcome{}
+		if !call.replaced && call.retriable() {
+			// What a partial answer held is not lost.
+			call.Outcome = Outcome{Findings: call.Outcome.Findings}
 			f.move(call, Queued, at)
 		}
 	}

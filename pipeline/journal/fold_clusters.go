@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/moot/moot/pipeline/consensus"
@@ -18,9 +19,7 @@ type grouping struct {
 }
 
 func (g *grouping) group(findings []finding.Finding, options consensus.Options) []consensus.Cluster {
-	same := slices.Equal(findings, g.findings) && options.Panel == g.options.Panel &&
-		slices.EqualFunc(options.Pinned, g.options.Pinned, slices.Equal)
-	if !same {
+	if !slices.Equal(findings, g.findings) || !reflect.DeepEqual(options, g.options) {
 		*g = grouping{findings, options, consensus.Group(slices.Clone(findings), options)}
 	}
 	return g.groups
@@ -40,11 +39,15 @@ func (index clusterIndex) each(findings []string, visit func(*Cluster)) {
 
 func (s *State) buildClusters(memo *grouping) {
 	said, own := s.findings()
-	groups := memo.group(said, consensus.Options{Panel: s.Panel(), Pinned: pins(s.Decisions)})
-	challenges := s.challenges()
-
-	for _, group := range groups {
-		s.Clusters = append(s.Clusters, s.judge(group, challenges))
+	gate := s.newGate(said)
+	options := consensus.Options{Panel: s.Panel(), Pinned: pins(s.Decisions)}
+	if s.Rules.JudgesFindings() {
+		options.Credit = gate.credits
+		options.Same, options.Apart = gate.comparisons()
+		options.Same = append(options.Same, s.repeatsOfEarlier(said)...)
+	}
+	for _, group := range memo.group(said, options) {
+		s.Clusters = append(s.Clusters, gate.judge(group))
 	}
 	for _, comment := range own {
 		s.Clusters = append(s.Clusters, Cluster{
@@ -59,12 +62,13 @@ func (s *State) buildClusters(memo *grouping) {
 		}
 	}
 	// The order comes from what the reviewers said, before any edit, so that the list holds still under the person.
-	order := rank(s.Clusters)
+	order := s.rank()
 
 	s.markChecking(index)
-	s.inherit()
+	s.inherit(index)
+	pinned := slices.Concat(options.Pinned...)
 	for _, decision := range s.Decisions {
-		index.each(decision.Findings, decision.applyTo)
+		index.each(decision.subjects(pinned), decision.applyTo)
 	}
 	for _, publication := range s.Publications {
 		if publication.Step == Published && s.Target.Pull != nil {
@@ -79,20 +83,24 @@ func (s *State) buildClusters(memo *grouping) {
 
 // findings returns what the reviewers said and what the person wrote, each once.
 func (s *State) findings() (said, own []finding.Finding) {
-	seen := map[string]bool{}
+	seen := map[string]int{}
 	add := func(findings ...finding.Finding) {
 		for _, f := range findings {
-			switch {
-			case seen[f.ID]:
-			case f.Reviewer == Person:
-				own = append(own, f)
-			default:
-				said = append(said, f)
+			switch at, repeated := seen[f.ID]; {
+			case !repeated && f.Reviewer == Person:
+				seen[f.ID], own = len(own), append(own, f)
+			case !repeated:
+				seen[f.ID], said = len(said), append(said, f)
+			case f.Reviewer != Person && s.Rules.JudgesFindings():
+				said[at].Raise(f)
 			}
-			seen[f.ID] = true
 		}
 	}
+	s.reported = map[string]bool{}
 	s.eachCall(model.Review, func(_ string, call *CallState) { add(call.Outcome.Findings...) })
+	for _, f := range said {
+		s.reported[f.ID] = true
+	}
 	for _, earlier := range s.carried() {
 		add(earlier.Members...)
 	}
@@ -125,104 +133,43 @@ func pins(decisions []Decision) [][]string {
 	return sets
 }
 
-// challenges returns every challenge, by the finding that it was made against.
-func (s *State) challenges() map[string][]falsify.Challenge {
-	byClaim := map[string][]falsify.Challenge{}
-	add := func(challenges []falsify.Challenge) {
-		for _, challenge := range challenges {
-			byClaim[challenge.Claim] = append(byClaim[challenge.Claim], challenge)
+// rank places the clusters by standing, severity and worth, and then as consensus ranked them.
+func (s *State) rank() map[string]int {
+	tier := func(c *Cluster) int {
+		switch {
+		case c.Verdict == falsify.Refuted:
+			return 2
+		case c.Standing == falsify.Confirmed:
+			return 0
+		default:
+			return 1
 		}
 	}
-	s.eachCall(model.Falsify, func(_ string, call *CallState) { add(call.Outcome.Challenges) })
-	for _, earlier := range s.carried() {
-		add(earlier.Challenges)
+	worth := func(c *Cluster) float64 { return *cmp.Or(c.Worth, new(falsify.MaxWorth/2.0)) }
+	ranked := make([]*Cluster, len(s.Clusters))
+	for i := range s.Clusters {
+		ranked[i] = &s.Clusters[i]
 	}
-	return byClaim
-}
-
-// judge gives a group its verdict and its starting selection.
-func (s *State) judge(group consensus.Cluster, challenges map[string][]falsify.Challenge) Cluster {
-	cluster := Cluster{Finding: group.Members[0], Members: group.Members, Reviewers: group.Reviewers}
-	for _, member := range group.Members {
-		if member.Severity.Rank() > cluster.Severity.Rank() {
-			cluster.Severity = member.Severity
-		}
-		// Where two challenged findings have since joined, a challenger's word on the better member stands.
-		for _, challenge := range challenges[member.ID] {
-			if !cluster.challengedBy(challenge.Reviewer) {
-				cluster.Challenges = append(cluster.Challenges, challenge)
-			}
-		}
-	}
-	slices.SortFunc(cluster.Challenges, func(a, b falsify.Challenge) int { return cmp.Compare(a.Reviewer, b.Reviewer) })
-	cluster.Verdict = s.Settings.Gate.Verdict(cluster.Challenges)
-	cluster.Selected = group.Selected(consensus.Evidence{
-		Refuted:   cluster.Verdict == falsify.Refuted,
-		Contested: cluster.Verdict == falsify.Contested,
-		UpheldByOther: slices.ContainsFunc(cluster.Challenges, func(c falsify.Challenge) bool {
-			return !c.Falsified && c.Void == "" && !slices.Contains(cluster.Reviewers, c.Reviewer)
-		}),
+	slices.SortStableFunc(ranked, func(a, b *Cluster) int {
+		return cmp.Or(tier(a)-tier(b), b.Severity.Rank()-a.Severity.Rank(), cmp.Compare(worth(b), worth(a)))
 	})
-	return cluster
-}
-
-// challengedBy reports whether the reviewer has answered on this cluster.
-func (c *Cluster) challengedBy(reviewer string) bool {
-	return slices.ContainsFunc(c.Challenges, func(challenge falsify.Challenge) bool { return challenge.Reviewer == reviewer })
-}
-
-// rank places the clusters by severity, then as consensus ranked them, with the refuted ones last.
-func rank(clusters []Cluster) map[string]int {
 	order := map[string]int{}
-	for i, cluster := range clusters {
-		tier := finding.Critical.Rank() - cluster.Severity.Rank()
-		if cluster.Verdict == falsify.Refuted {
-			tier += finding.Critical.Rank() + 1
-		}
-		order[cluster.ID] = tier*len(clusters) + i
+	for i, cluster := range ranked {
+		order[cluster.ID] = i
 	}
 	return order
 }
 
-// markChecking flags the clusters that some challenger has yet to answer on.
-func (s *State) markChecking(index clusterIndex) {
-	if s.Settings.NoFalsify || s.Settled {
-		return
+// subjects are the findings whose clusters the decision applies to. The person judged the words that they saw, so it
+// does not follow a member that the gate has since taken for another problem, only one that they parted themselves.
+func (d Decision) subjects(pinned []string) []string {
+	if len(d.Seen) == 0 {
+		return d.Findings
 	}
-	s.eachCall(model.Falsify, func(_ string, call *CallState) {
-		if call.Pending() {
-			index.each(call.Subjects, func(c *Cluster) { c.Checking = true })
-		}
-	})
-	for i := range s.Reviewers {
-		for _, cluster := range s.Unchallenged(&s.Reviewers[i]) {
-			cluster.Checking = true
-		}
+	if d.Edit != nil {
+		return d.Seen
 	}
-}
-
-// Unchallenged returns the clusters that the reviewer should challenge and has not been shown.
-func (s *State) Unchallenged(reviewer *ReviewerState) []*Cluster {
-	if s.Settings.NoFalsify || !reviewer.Plays(model.Falsify) || !reviewer.Available() {
-		return nil
-	}
-	shown := map[string]bool{}
-	for _, call := range reviewer.Calls {
-		if call.Stage == model.Falsify {
-			for _, id := range call.Subjects {
-				shown[id] = true
-			}
-		}
-	}
-	var clusters []*Cluster
-	for i := range s.Clusters {
-		cluster := &s.Clusters[i]
-		asked := slices.ContainsFunc(cluster.Members, func(member finding.Finding) bool { return shown[member.ID] })
-		if !asked && !cluster.Own() && !cluster.challengedBy(reviewer.Name) {
-			clusters = append(clusters, cluster)
-		}
-	}
-	return clusters
+	return slices.Concat(d.Seen, slices.DeleteFunc(slices.Clone(d.Findings), func(id string) bool { return !slices.Contains(pinned, id) }))
 }
 
 func (d Decision) applyTo(c *Cluster) {
@@ -234,6 +181,7 @@ func (d Decision) applyTo(c *Cluster) {
 	}
 	if d.Edit != nil {
 		c.Title, c.Body, c.Suggestion, c.Severity, c.Edited = d.Edit.Title, d.Edit.Body, d.Edit.Suggestion, d.Edit.Severity, true
+		c.Unrated = false
 		// A suggestion replaces particular lines, so the edit keeps the place of the member that was edited.
 		for _, member := range c.Members {
 			if len(d.Findings) > 0 && member.ID == d.Findings[0] {

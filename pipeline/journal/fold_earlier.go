@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/moot/moot/pipeline/consensus"
+	"github.com/moot/moot/pipeline/falsify"
 	"github.com/moot/moot/pipeline/finding"
 	"github.com/moot/moot/pipeline/model"
 )
@@ -37,8 +38,32 @@ func (s *State) carried() []EarlierFinding {
 	return slices.DeleteFunc(slices.Clone(s.Earlier.Findings), func(e EarlierFinding) bool { return e.Standing == Resolved })
 }
 
+// repeatsOfEarlier pairs each carried finding with those of this run that report it again. Words alone would keep the
+// two apart where one reviewer wrote both.
+func (s *State) repeatsOfEarlier(said []finding.Finding) (pairs []consensus.Pair) {
+	carried := s.carried()
+	if len(carried) == 0 {
+		return nil
+	}
+	byFile := map[string][]finding.Finding{}
+	for _, f := range said {
+		if s.reported[f.ID] {
+			byFile[f.File] = append(byFile[f.File], f)
+		}
+	}
+	for _, earlier := range carried {
+		if len(earlier.Members) == 0 || s.reported[earlier.ID] {
+			continue
+		}
+		if at := slices.IndexFunc(byFile[earlier.File], func(f finding.Finding) bool { return consensus.Same(f, earlier.Finding) }); at >= 0 {
+			pairs = append(pairs, consensus.Pair{earlier.ID, byFile[earlier.File][at].ID})
+		}
+	}
+	return pairs
+}
+
 // inherit passes what was decided about an earlier finding to the cluster that is the same problem.
-func (s *State) inherit() {
+func (s *State) inherit(index clusterIndex) {
 	if s.Earlier == nil {
 		return
 	}
@@ -46,18 +71,23 @@ func (s *State) inherit() {
 	for i := range s.Clusters {
 		byFile[s.Clusters[i].File] = append(byFile[s.Clusters[i].File], &s.Clusters[i])
 	}
+	current := s.Rules.JudgesFindings()
 	for i := range s.Earlier.Findings {
 		earlier := &s.Earlier.Findings[i]
-		cluster := earlier.match(byFile[earlier.File])
+		cluster := index[earlier.ID]
+		if cluster == nil || !current {
+			cluster = earlier.match(byFile[earlier.File])
+		}
 		if cluster == nil {
 			continue
 		}
 		earlier.Cluster = cluster.ID
-		if earlier.Standing == NotVerifiable && !cluster.Own() {
+		foundAgain := !cluster.Own() && (!current || !cluster.Carried && cluster.Verdict != falsify.Refuted)
+		if foundAgain && (earlier.Standing == NotVerifiable || current && earlier.Standing == Resolved) {
 			earlier.Standing, earlier.Rationale = StillPresent, "it is among this run's findings"
 		}
 		cluster.Posted = cluster.Posted || earlier.Posted
-		if earlier.Intact {
+		if earlier.Intact || current && !earlier.Dismissed && earlier.Standing != Resolved {
 			earlier.decision().applyTo(cluster)
 		}
 	}

@@ -38,7 +38,7 @@ func (r Reviewer) mainStage(settings Settings) model.Stage {
 func (r *reviewerFold) sum(s *State) ReviewerState {
 	main := r.mainStage(s.Settings)
 	mainCalls := map[Status]int{}
-	running := false
+	running, partial := false, false
 	for _, call := range r.calls {
 		if call.replaced {
 			continue
@@ -48,12 +48,13 @@ func (r *reviewerFold) sum(s *State) ReviewerState {
 		running = running || call.Status == Running
 		if call.Stage == main {
 			mainCalls[call.Status]++
+			partial = partial || main == model.Review && call.Outcome.Partial
 			if r.Failure == nil {
 				r.Failure = call.Outcome.Failure
 			}
 		}
 	}
-	unfinished := mainCalls[Failed]+mainCalls[Cancelled] > 0 || !r.Planned
+	unfinished := mainCalls[Failed]+mainCalls[Cancelled] > 0 || !r.Planned || partial
 	switch {
 	case running:
 		r.Status = Running
@@ -139,27 +140,6 @@ func (s *State) Panel() int {
 	return panel
 }
 
-// markUnread flags each file that no reviewer has read whole.
-func (s *State) markUnread() {
-	read := map[string]bool{}
-	for _, reviewer := range s.Reviewers {
-		whole := map[string]bool{}
-		for _, call := range reviewer.Calls {
-			for _, part := range call.Parts {
-				soFar, seen := whole[part.Path]
-				whole[part.Path] = call.Status == Done && (soFar || !seen)
-			}
-		}
-		for path, ok := range whole {
-			read[path] = read[path] || ok
-		}
-	}
-	for i := range s.Files {
-		file := &s.Files[i]
-		file.Unread = !s.Settings.NoReview && file.Skipped == "" && file.Added+file.Removed > 0 && !read[file.Path]
-	}
-}
-
 // eachCall visits the calls of one stage, reviewer by reviewer.
 func (s *State) eachCall(stage model.Stage, visit func(reviewer string, call *CallState)) {
 	for i := range s.Reviewers {
@@ -174,6 +154,5 @@ func (s *State) eachCall(stage model.Stage, visit func(reviewer string, call *Ca
 
 // Retriable reports whether the reviewer has failed or cancelled work that a retry would take up.
 func (r *ReviewerState) Retriable() bool {
-	return r.Stopped || r.Failure != nil ||
-		slices.ContainsFunc(r.Calls, func(c CallState) bool { return c.Status == Failed || c.Status == Cancelled })
+	return r.Stopped || r.Failure != nil || slices.ContainsFunc(r.Calls, CallState.retriable)
 }

@@ -58,6 +58,9 @@ func Open(dir string) (*Log, error) {
 	if format := l.events[0].Started.Format; format > Format {
 		return nil, fmt.Errorf("%s has format %d, and this moot reads up to %d; upgrade moot", l.path(), format, Format)
 	}
+	if rules := l.events[0].Started.Rules; rules > CurrentRules() {
+		return nil, fmt.Errorf("%s was judged by rules %d, and this moot knows up to %d; upgrade moot", l.path(), rules, CurrentRules())
+	}
 	// A moot that was killed could not say that it stopped.
 	if last := l.events[len(l.events)-1]; !last.Settled && !l.Driven() {
 		l.events = append(l.events, Event{At: last.At, Paused: true})

@@ -23,21 +23,30 @@ const (
 	loneShare = 0.6  // what is left of it as agreement falls to nothing
 )
 
-func (s *State) assessRisk() Risk {
-	if s.Settings.NoReview || s.Answered() == 0 && slices.ContainsFunc(s.Files, func(f FileState) bool { return f.Unread }) {
-		return Risk{Level: "unknown"}
+const unknownRisk = "unknown"
+
+// unprovenShare is left of a cluster that the challengers let stand, but say that they could not confirm.
+const unprovenShare = 0.8
+
+func share(c Cluster) float64 {
+	if c.Own() {
+		return fullShare
 	}
-	panel := s.Panel()
-	share := func(c Cluster) float64 {
-		if c.Own() {
-			return fullShare
-		}
-		agreement := float64(len(c.Reviewers)) / float64(max(panel, len(c.Reviewers)))
-		return fullShare * (loneShare + (1-loneShare)*agreement) * verdictShare[c.Verdict]
+	agreement := float64(len(c.Reviewers)) / float64(c.Panel)
+	weight := fullShare * (loneShare + (1-loneShare)*agreement) * verdictShare[c.Verdict]
+	if c.Label() == string(falsify.Unproven) {
+		weight *= unprovenShare
+	}
+	return weight
+}
+
+func (s *State) assessRisk() Risk {
+	if s.Settings.NoReview || !s.Rules.JudgesFindings() && s.nothingRead() {
+		return Risk{Level: unknownRisk}
 	}
 	// The person's word overrides the gate's, either way.
 	surviving := slices.DeleteFunc(slices.Clone(s.Clusters), func(c Cluster) bool {
-		return !c.Selected && (c.Decided || c.Verdict == falsify.Refuted)
+		return !c.Selected && (c.Decided || c.OffBecause == OffRefuted || c.OffBecause == OffNoSuchFile)
 	})
 	slices.SortStableFunc(surviving, func(a, b Cluster) int {
 		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(share(b), share(a)))
@@ -53,7 +62,10 @@ func (s *State) assessRisk() Risk {
 		if points == 0 {
 			continue
 		}
-		why := fmt.Sprintf("%s, %d of %d agree, %s", cluster.Severity, len(cluster.Reviewers), max(panel, len(cluster.Reviewers)), cluster.Verdict)
+		why := fmt.Sprintf("%s, %d of %d agree, %s", cluster.Severity, len(cluster.Reviewers), cluster.Panel, cluster.Label())
+		if cluster.Panel < s.Panel() {
+			why = fmt.Sprintf("%s, %d of %d who weighed it, %s", cluster.Severity, len(cluster.Reviewers), cluster.Panel, cluster.Label())
+		}
 		if cluster.Own() {
 			why = fmt.Sprintf("%s, your comment", cluster.Severity)
 		}
@@ -63,6 +75,9 @@ func (s *State) assessRisk() Risk {
 	risk.Level = [...]string{"low", "medium", "high", "critical", "critical"}[risk.Score/25]
 	if risk.Score == 0 {
 		risk.Level = "none"
+	}
+	if s.Rules.JudgesFindings() && len(s.Unread()) > 0 {
+		risk.Level = unknownRisk
 	}
 	return risk
 }

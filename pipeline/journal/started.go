@@ -14,6 +14,7 @@ import (
 // Started is a journal's first event. It pins everything that the review is made from.
 type Started struct {
 	Format int    `json:"format"`
+	Rules  Rules  `json:"rules,omitempty"`
 	ID     string `json:"id"`
 	Target Target `json:"target"`
 	// Change names the stored diff.Change, which Files lists.
@@ -81,6 +82,12 @@ type Settings struct {
 	// Guidance is the repository's and the user's standing advice; Context is about this change alone.
 	Guidance []Document `json:"guidance,omitempty"`
 	Context  []Document `json:"context,omitempty"`
+	// Commits are those of the change, oldest first.
+	Commits []Commit `json:"commits,omitempty"`
+	// NoRelated leaves out the callers of what changed, and the definitions of what it calls.
+	NoRelated bool `json:"no_related,omitempty"`
+	// Skip says which of the repository's files are never shown as related code.
+	Skip diff.Rules `json:"skip,omitzero"`
 
 	Gate      falsify.Gate `json:"gate"`
 	NoFalsify bool         `json:"no_falsify,omitempty"`
@@ -101,6 +108,12 @@ type Document struct {
 	Text string `json:"text"`
 }
 
+// Commit is a commit's message, which is untrusted, and the files that it changed.
+type Commit struct {
+	Message string   `json:"message"`
+	Paths   []string `json:"paths"`
+}
+
 // Reviewer is a member of the panel as it was configured.
 type Reviewer struct {
 	Name string `json:"name"`
@@ -113,6 +126,8 @@ type Reviewer struct {
 	TimeoutSeconds float64 `json:"timeout_s,omitempty"`
 	Concurrency    int     `json:"concurrency,omitempty"`
 	ContextTokens  int     `json:"context_tokens,omitempty"`
+	// InOrder makes its calls one at a time, in the order that lets a local server read each piece of code once.
+	InOrder bool `json:"in_order,omitempty"`
 	// Recipe is whatever the caller needs to make this reviewer again. It must hold no key.
 	Recipe json.RawMessage `json:"recipe,omitempty"`
 }

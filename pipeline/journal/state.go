@@ -13,6 +13,7 @@ import (
 // State is a run at one moment. It is shared between goroutines, so nothing may change it.
 type State struct {
 	ID     string
+	Rules  Rules
 	Target Target
 	// Settings are as the run started, with the person's threshold.
 	Settings Settings
@@ -31,7 +32,8 @@ type State struct {
 
 	Files     []FileState
 	Reviewers []ReviewerState
-	// Clusters come best first, with the refuted ones last. The person's toggles do not move them.
+	// Clusters come best first: by standing, severity and worth, with the refuted ones last.
+	// The person's toggles do not move them.
 	Clusters []Cluster
 	Risk     Risk
 	Summary  SummaryState
@@ -43,6 +45,9 @@ type State struct {
 	Publications []Publication
 	// Decisions are those that stand, oldest first.
 	Decisions []Decision
+
+	// reported holds the IDs of the findings that this run's own reviews gave.
+	reported map[string]bool
 }
 
 // FileState is a file of the change, and who has read it.
@@ -85,6 +90,9 @@ type ReviewerState struct {
 	Usage    model.Usage
 	// Elapsed is the time for which it had a call running, up to the state's Updated.
 	Elapsed time.Duration
+
+	// read holds the files that it has read whole, in this run or an earlier one.
+	read map[string]bool
 }
 
 // CallState is a call and, once it has ended, its outcome.
@@ -97,6 +105,13 @@ type CallState struct {
 
 // Pending reports whether the call has yet to end.
 func (c CallState) Pending() bool { return c.Status == Queued || c.Status == Running }
+
+// whole reports whether all of the call's answer is here.
+func (c CallState) whole() bool { return c.Status == Done && !c.Outcome.Partial }
+
+func (c CallState) retriable() bool {
+	return c.Status == Failed || c.Status == Cancelled || c.Stage == model.Review && c.Outcome.Partial
+}
 
 // Progress counts the reviewer's calls of one stage: those that have ended, and all.
 func (r *ReviewerState) Progress(stage model.Stage) (ended, total int) {
@@ -139,8 +154,17 @@ type Cluster struct {
 	Members   []finding.Finding
 	Reviewers []string
 
-	Challenges []falsify.Challenge
-	Verdict    falsify.Verdict
+	// Challenges hold each challenger's word on the best member that it answered on, and Answers all that were given.
+	Challenges, Answers []falsify.Challenge
+	Verdict             falsify.Verdict
+	Standing            falsify.Standing
+	// Trigger is what a challenger says brings the problem about. Worth is nil unless one has rated it.
+	Trigger string
+	Worth   *float64
+	// Panel counts its reviewers, and those who read its file and weighed it, but did not report it.
+	Panel int
+	// OffBecause says why it started switched off, or is empty.
+	OffBecause OffReason
 	// Checking says that a challenge is still to come.
 	Checking bool
 
@@ -151,8 +175,33 @@ type Cluster struct {
 	Reason    string
 	Edited    bool
 	// Posted says that this run or an earlier one published it to the pull request.
-	Posted    bool
+	Posted bool
+	// Carried says that only an earlier run reported it.
+	Carried   bool
 	Questions []Question
+}
+
+// OffReason is why a cluster starts switched off.
+type OffReason string
+
+// The reasons.
+const (
+	OffRefuted     OffReason = "refuted"
+	OffNoSuchFile  OffReason = "there is no such file"
+	OffLittleWorth OffReason = "the others call it unproven and of little worth"
+	OffFewAgree    OffReason = "too few reviewers agree"
+)
+
+// Label is the one word that best tells how the cluster fared: its standing, or its verdict where that says more.
+func (c Cluster) Label() string {
+	if c.Verdict == falsify.Upheld && c.standingStated() {
+		return string(c.Standing)
+	}
+	return string(c.Verdict)
+}
+
+func (c *Cluster) standingStated() bool {
+	return slices.ContainsFunc(c.Challenges, func(said falsify.Challenge) bool { return said.Standing != "" && said.Void == "" })
 }
 
 // Own reports whether the cluster is the person's own comment.
@@ -172,7 +221,7 @@ type Question struct {
 // Risk is the score of a change, from 0 to 100, with its working.
 type Risk struct {
 	Score int
-	// Level is "none", "low", "medium", "high" or "critical", or "unknown" until a reviewer has answered.
+	// Level is "none", "low", "medium", "high" or "critical", or "unknown" while a file is unread. Score is then a floor.
 	Level string
 	// Factors are the clusters that count, heaviest first. Their points add up to the score.
 	Factors []RiskFactor
@@ -228,25 +277,11 @@ func (s *State) Selected() []Cluster {
 	return selected
 }
 
-// Answered counts the reviewers that have reviewed at least a part of the change.
-func (s *State) Answered() int {
-	var answered int
-	for _, reviewer := range s.Reviewers {
-		if slices.ContainsFunc(reviewer.Calls, func(c CallState) bool { return c.Stage == model.Review && c.Status == Done }) {
-			answered++
-		}
-	}
-	return answered
-}
-
-// AllFailed reports whether the run has ended without one usable review or, where only a summary was asked for,
-// without one draft. Its lack of findings then means nothing.
-func (s *State) AllFailed() bool {
-	if !s.Settled {
-		return false
-	}
-	if s.Settings.NoReview {
-		return len(s.Summary.Drafts) == 0
-	}
-	return s.Answered() == 0 && slices.ContainsFunc(s.Files, func(file FileState) bool { return file.Unread })
+// Related names, once each, the pieces of code outside the change that some reviewer was shown.
+func (s *State) Related() []string {
+	var related []string
+	s.eachCall(model.Review, func(_ string, call *CallState) { related = append(related, call.Related...) })
+	s.eachCall(model.Falsify, func(_ string, call *CallState) { related = append(related, call.Related...) })
+	slices.Sort(related)
+	return slices.Compact(related)
 }

@@ -34,3 +34,9 @@ type Description struct {
 type Versioner interface {
 	Version(ctx context.Context) (string, error)
 }
+
+// Local is a Model that can tell whether its server is the person's own. Such a server is slow to read a prompt, and
+// may remember only the latest, so the pipeline orders its calls to suit. IsLocal sends no request.
+type Local interface {
+	IsLocal() bool
+}

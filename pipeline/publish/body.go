@@ -49,6 +49,10 @@ func (b *builder) riskText() string {
 	switch risk := b.state.Risk; {
 	case b.state.Settings.NoReview:
 		return ""
+	case risk.Level == "unknown" && risk.Score > 0:
+		return fmt.Sprintf("**Risk: unknown, and at least %d/100.** This review is incomplete.", risk.Score)
+	case risk.Level == "unknown" && b.state.Answered() > 0:
+		return "**Risk: unknown.** This review is incomplete."
 	case risk.Level == "unknown":
 		return "**Risk: unknown.** No reviewer has read this change."
 	default:
@@ -59,7 +63,7 @@ func (b *builder) riskText() string {
 // tally says who reviewed, and how many findings the review holds.
 func (b *builder) tally() string {
 	state := b.state
-	if state.Settings.NoReview || state.Risk.Level == "unknown" {
+	if state.Settings.NoReview || b.nothingToTell() {
 		return ""
 	}
 	var sentences, done []string
@@ -80,11 +84,22 @@ func (b *builder) tally() string {
 	if state.Parts.Comments {
 		sentences = append(sentences, b.findingCount())
 	}
+	if grave := state.GraveOff(); grave > 0 && state.Rules.JudgesFindings() {
+		sentences = append(sentences, "Left out as refuted or unsupported: "+plural(grave, "high or critical finding")+".")
+	}
 	return strings.Join(sentences, " ")
+}
+
+func (b *builder) nothingToTell() bool {
+	state := b.state
+	return state.Risk.Level == "unknown" && (!state.Rules.JudgesFindings() || state.Answered()+len(state.Clusters) == 0)
 }
 
 func (b *builder) findingCount() string {
 	selected := b.state.Selected()
+	if len(b.state.Clusters) == 0 && b.state.Risk.Level == "unknown" {
+		return "Nothing was found in the part that was read."
+	}
 	if len(b.state.Clusters) == 0 {
 		return "No findings."
 	}

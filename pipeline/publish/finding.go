@@ -14,6 +14,7 @@ import (
 const (
 	separator      = " · "
 	placeLead      = "Where: "
+	triggerLead    = "Trigger: "
 	suggestionLead = "Suggested code"
 	creditOpen     = "_moot" + separator
 )
@@ -33,7 +34,12 @@ func (b *builder) findingText(cluster journal.Cluster, anchor *diff.Span, limit 
 		return paragraphs(mark, place, within(limit, ownWords(cluster.Finding), contain), suggestion)
 	}
 	heading := "**" + severityName(cluster.Severity) + "**" + separator + DefuseLine(clip(cluster.Title, maxTitle))
-	return paragraphs(mark, heading, place, within(limit, cluster.Body, Defuse), suggestion, credit(cluster))
+	body := cluster.Body
+	// The person's edit is the whole text that they want posted.
+	if cluster.Standing == falsify.Confirmed && !cluster.Edited {
+		body = paragraphs(body, triggerLead+cluster.Trigger)
+	}
+	return paragraphs(mark, heading, place, within(limit, body, Defuse), suggestion, credit(cluster))
 }
 
 // clipPlace bounds a path that a model made up.
@@ -95,7 +101,7 @@ func credit(cluster journal.Cluster) string {
 	if cluster.Verdict == falsify.Refuted {
 		facts = append(facts, "kept despite a refutation")
 	} else {
-		facts = append(facts, string(cluster.Verdict))
+		facts = append(facts, cluster.Label())
 	}
 	if cluster.Edited {
 		facts = append(facts, "edited")

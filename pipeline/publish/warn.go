@@ -27,6 +27,8 @@ func (b *builder) warn() {
 		b.warnf("Every reviewer failed, so this review says nothing about the change.")
 	case slices.ContainsFunc(b.state.Reviewers, working):
 		b.warnf("Some reviewers have not finished. What they add will change the payload and its hash.")
+	case len(b.state.Unread()) > 0:
+		b.warnf("The review is incomplete: nobody read all of %s.", plural(len(b.state.Unread()), "file"))
 	}
 }
 

@@ -17,7 +17,11 @@ import (
 var errFileTooLarge = fmt.Errorf("the file is over %d MB", diff.MaxFileBytes>>20)
 
 // Tree returns the files of a commit, given by its ID. The tree of "" is empty.
-func (r *Repo) Tree(commit string) fs.FS { return treeFiles(context.Background(), r.backend, commit) }
+func (r *Repo) Tree(commit string) fs.FS {
+	tree := treeFiles(context.Background(), r.backend, commit)
+	tree.stored = r.withoutDownloads()
+	return tree
+}
 
 // Index returns the staged files, as they are at the first use.
 func (r *Repo) Index() fs.FS {
@@ -35,6 +39,8 @@ type files struct {
 	root    func() (entry, error)
 	list    func(folder entry) ([]entry, error)
 	content func(file entry) (object, error)
+	// stored is where the files that are not on disk are, without any download.
+	stored  backend
 	folders sync.Map // by path, the sorted []entry of each folder that has been listed
 }
 
@@ -83,7 +89,8 @@ func (r *Repo) listedFiles(list func() ([]entry, error)) *files {
 		return children, err
 	})
 	return &files{
-		root: func() (entry, error) { return entry{path: ".", mode: folderMode}, nil },
+		stored: r.withoutDownloads(),
+		root:   func() (entry, error) { return entry{path: ".", mode: folderMode}, nil },
 		list: func(folder entry) ([]entry, error) {
 			children, err := byFolder()
 			return children[folder.path], err

@@ -34,6 +34,7 @@ type commit struct {
 	id, tree            string
 	parents             []string
 	author, subject     string
+	message             string
 	authored, committed time.Time
 }
 
@@ -58,6 +59,7 @@ func parseCommit(id, text string) commit {
 	header, message, _ := strings.Cut(text, "\n\n")
 	subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
 	c := commit{id: id, subject: strings.ToValidUTF8(strings.TrimSpace(subject), "\ufffd")}
+	c.message = strings.ToValidUTF8(strings.TrimSpace(message), "\ufffd")
 	for line := range strings.SplitSeq(header, "\n") {
 		switch key, value, _ := strings.Cut(line, " "); key {
 		case "tree":

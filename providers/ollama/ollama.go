@@ -181,6 +181,9 @@ func (m *Model) Version(ctx context.Context) (string, error) {
 	return strings.TrimSpace(installed[i].Digest + " " + m.config.Think), nil
 }
 
+// IsLocal is true of any Ollama, which is given one call at a time wherever it runs.
+func (m *Model) IsLocal() bool { return true }
+
 // Describe says what the reviewer is. Whether it can use tools is known only after the first contact.
 func (m *Model) Describe() model.Description {
 	description := model.Description{Provider: "ollama", Model: m.config.Model, Protection: m.workspace().Protection()}

@@ -84,6 +84,7 @@ func listBindings() keymap {
 		bind("split", here, "S", "split into each reviewer's own", (*app).split, needFinding, needMembers),
 		bind("filter", here, "f", "filter by severity, verdict and more", func(a *app) { a.findings.chooseFilter() }),
 		bind("sort", here, "s", "sort", func(a *app) { a.findings.chooseOrder() }),
+		bind("unproven", here, "U", "list or fold the unproven ones", func(a *app) { a.findings.toggleFold() }, needUnproven),
 		bind("all-on", here, "A", "switch on all that are listed", func(a *app) { a.selectListed(true) }, needFinding),
 		bind("all-off", here, "N", "switch off all that are listed", func(a *app) { a.selectListed(false) }, needFinding),
 		bind("threshold", here, "t", "set the gate's threshold", (*app).askThreshold, needGate),

@@ -58,6 +58,9 @@ func agentPrompt(target journal.Target, clusters ...journal.Cluster) string {
 			b.WriteString("\n" + publish.CodeBlock("", cluster.Code) + "\n")
 		}
 		b.WriteString("\n" + strings.TrimSpace(cluster.Body) + "\n")
+		if cluster.Trigger != "" {
+			b.WriteString("\nTrigger: " + cluster.Trigger + "\n")
+		}
 		if cluster.Suggestion != "" {
 			b.WriteString("\nSuggested replacement:\n\n" + publish.CodeBlock("", cluster.Suggestion) + "\n")
 		}
@@ -78,6 +81,6 @@ func provenance(cluster *journal.Cluster) string {
 	case cluster.Verdict == falsify.Unverified:
 		return who + ", and checked by nobody"
 	default:
-		return who + ", and " + string(cluster.Verdict) + " when challenged"
+		return who + ", and " + cluster.Label() + " when challenged"
 	}
 }

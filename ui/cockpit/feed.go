@@ -191,6 +191,8 @@ func (a *app) ready(took time.Duration) {
 	text := "moot: ready, " + render.Count(len(a.state.Clusters), "finding")
 	if a.state.AllFailed() {
 		text = "moot: every reviewer failed"
+	} else if !a.state.Complete() {
+		text += ", but incomplete"
 	}
 	a.emit(terminal.Alert(text))
 }

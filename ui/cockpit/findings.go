@@ -16,9 +16,12 @@ type findingsTab struct {
 	order  order
 
 	listed []*journal.Cluster
-	// refutedFrom is where in listed the refuted section starts.
-	refutedFrom int
-	counts      counts
+	// sections are the named runs of listed, after the first.
+	sections []listSection
+	// unfolded says that the unproven findings which start off are listed. Otherwise folded counts them.
+	unfolded bool
+	folded   int
+	counts   counts
 
 	// anchor is a finding of the cluster under the cursor, which outlasts any change to the list.
 	// It is empty until the list has been seen.
@@ -54,7 +57,7 @@ func (t *findingsTab) refresh() { t.list(t.anchor) }
 func (t *findingsTab) list(keep string) {
 	clusters := t.app.state.Clusters
 	t.counts = counts{bySeverity: map[finding.Severity]int{}, byVerdict: map[falsify.Verdict]int{}}
-	var standing, refuted []*journal.Cluster
+	var standing, unproven, refuted []*journal.Cluster
 	matches := t.filter.matcher()
 	for i := range clusters {
 		cluster := &clusters[i]
@@ -63,18 +66,45 @@ func (t *findingsTab) list(keep string) {
 		case !matches(cluster) && !cluster.Has(keep):
 		case cluster.Verdict == falsify.Refuted:
 			refuted = append(refuted, cluster)
+		case foldable(cluster):
+			unproven = append(unproven, cluster)
 		default:
 			standing = append(standing, cluster)
 		}
 	}
-	slices.SortStableFunc(standing, t.order.compare)
-	slices.SortStableFunc(refuted, t.order.compare)
-	t.listed, t.refutedFrom = slices.Concat(standing, refuted), len(standing)
+	t.sections, t.folded = nil, len(unproven)
+	if len(unproven) > 0 {
+		t.sections = append(t.sections, listSection{unprovenSection, len(standing)})
+	}
+	// A search looks at everything, and a list is never folded to nothing.
+	if !t.unfolded && t.filter == (filter{}) && len(standing)+len(refuted) > 0 {
+		unproven = slices.DeleteFunc(unproven, func(c *journal.Cluster) bool { return !c.Selected && !c.Has(keep) })
+	}
+	t.folded -= len(unproven)
+	if len(refuted) > 0 {
+		t.sections = append(t.sections, listSection{refutedSection, len(standing) + len(unproven)})
+	}
+	for _, section := range [][]*journal.Cluster{standing, unproven, refuted} {
+		slices.SortStableFunc(section, t.order.compare)
+	}
+	t.listed = slices.Concat(standing, unproven, refuted)
 	if at := t.indexOf(t.anchor); at >= 0 {
 		t.cursor = at
 	} else if t.anchor != "" {
 		t.moveTo(t.cursor)
 	}
+}
+
+// foldable tells an unproven finding that starts off and is not grave. Most true findings are never confirmed, so one
+// that would be published, or would matter much, stays in view.
+func foldable(cluster *journal.Cluster) bool {
+	grave := slices.ContainsFunc(cluster.Members, func(member finding.Finding) bool { return member.Reaches(finding.High) })
+	return cluster.Label() == string(falsify.Unproven) && cluster.OffBecause != "" && !grave
+}
+
+func (t *findingsTab) toggleFold() {
+	t.unfolded = !t.unfolded
+	t.list("")
 }
 
 func (c *counts) add(cluster *journal.Cluster) {
@@ -179,6 +209,9 @@ func (t *findingsTab) hints() []hint {
 	}
 	if !t.opened && t.shape != layout.Single && t.detail.position() != "" {
 		hints = append(hints, hint{"detail-down", "scroll"})
+	}
+	if t.folded > 0 {
+		hints = append(hints, hint{"unproven", "unproven"})
 	}
 	return append(hints, hint{"search", "search"}, hint{"dismiss", "dismiss"}, hint{"ask", "ask"},
 		hint{"filter", "filter"}, hint{"copy", "copy"}, hint{"undo", "undo"}, hint{"overview", "overview"})

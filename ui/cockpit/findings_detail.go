@@ -34,6 +34,7 @@ func (t *findingsTab) drawDetail(area layout.Rect) []string {
 func (a *app) detailLines(cluster *journal.Cluster, width int) []string {
 	return joinBlocks(
 		slices.Concat(prose(a.look.Bold, safe.Line(cluster.Title), width), a.factLines(cluster, width), a.flagLines(cluster, width)),
+		a.triggerLines(cluster, width),
 		a.codeLines(cluster, width),
 		a.markdown(cluster.Body, width),
 		a.section("Suggestion", a.suggestionLines(cluster, width)),
@@ -67,12 +68,22 @@ func (a *app) indented(text string, width int) []string {
 	return inset(inset(a.markdown(text, max(width-2, 1))))
 }
 
+func (a *app) triggerLines(cluster *journal.Cluster, width int) []string {
+	if cluster.Trigger == "" {
+		return nil
+	}
+	return render.Wrap(a.look.Title.Render("Trigger")+" "+safe.Line(cluster.Trigger), width)
+}
+
 func (a *app) factLines(cluster *journal.Cluster, width int) []string {
-	var edited string
+	var edited, worth string
+	if cluster.Worth != nil {
+		worth = fmt.Sprintf("worth %.0f/%d", *cluster.Worth, falsify.MaxWorth)
+	}
 	if cluster.Edited {
 		edited = "edited"
 	}
-	facts := a.dotted(strings.Join(lensesOf(cluster), ", "), strings.Join(cluster.Reviewers, ", "), edited)
+	facts := a.dotted(strings.Join(lensesOf(cluster), ", "), strings.Join(cluster.Reviewers, ", "), worth, edited)
 	return render.Wrap(a.look.Accent.Render(safe.Line(cluster.Location()))+"  "+a.look.Muted.Render(safe.Line(facts)), width)
 }
 
@@ -91,11 +102,14 @@ func (a *app) flagLines(cluster *journal.Cluster, width int) []string {
 	flag(cluster.ClaimedLine > 0, look.Muted, g.Bullet, fmt.Sprintf("The reviewer said line %d; its quote is here.", cluster.ClaimedLine))
 	flag(cluster.Posted, look.OK, g.OK, "Already posted to the pull request.")
 	flag(cluster.Dismissed, look.Muted, g.Cancelled, strings.TrimSuffix("Dismissed: "+cluster.Reason, ": "))
-	flag(cluster.Verdict == falsify.Refuted && !cluster.Decided, look.Muted, g.Bullet,
-		"Refuted, so it starts off. "+a.keys.keyOf("toggle")+" switches it on.")
+	flag(cluster.Unrated, look.Warning, g.Warning, "Its reviewer gave no severity that moot knows.")
+	flag(cluster.OffBecause != "" && !cluster.Decided, look.Muted, g.Bullet,
+		"It starts off: "+string(cluster.OffBecause)+". "+a.keys.keyOf("toggle")+" switches it on.")
 	if earlier := a.state.Earlier; earlier != nil {
 		for _, f := range earlier.Findings {
-			flag(f.Cluster == cluster.ID, look.Muted, g.Bullet, "Found in the earlier run too.")
+			flag(f.Cluster == cluster.ID && !cluster.Carried, look.Muted, g.Bullet, "Found in the earlier run too.")
+			flag(f.Cluster == cluster.ID && cluster.Carried, look.Muted, g.Bullet,
+				strings.TrimSuffix("From the earlier run, and "+string(f.Standing)+": "+f.Rationale, ": "))
 		}
 	}
 	return lines
@@ -129,8 +143,11 @@ func (a *app) challengeLines(cluster *journal.Cluster, width int) []string {
 		if challenge.Void != "" {
 			lines = append(lines, inset(inset(signed(look.Warning, look.Glyphs.Warning, "Does not count: "+challenge.Void, width-2)))...)
 		}
+		if challenge.Unconfirmed != "" {
+			lines = append(lines, inset(inset(signed(look.Warning, look.Glyphs.Warning, "Not confirmed: "+challenge.Unconfirmed, width-2)))...)
+		}
 		lines = append(lines, a.indented(challenge.Rationale, width)...)
-		if challenge.Quote != "" && challenge.Falsified {
+		if challenge.Quote != "" && (challenge.Falsified || challenge.Confirms()) {
 			edge := "  " + look.Border.Render(look.Glyphs.Vertical) + " "
 			lines = append(lines, render.Indent(slices.Clone(a.code(cluster.File, challenge.Quote, max(width-4, 1))), edge, edge)...)
 		}
@@ -156,6 +173,10 @@ func (a *app) stance(challenge falsify.Challenge) string {
 		word, style = "refutes", a.look.Verdict(falsify.Refuted)
 	case challenge.Falsified:
 		word, style = "doubts", a.look.Verdict(falsify.Contested)
+	case challenge.Confirms():
+		word = "confirms"
+	case challenge.Standing == falsify.Unproven:
+		word, style = "cannot tell", a.look.Verdict(falsify.Unverified)
 	}
 	return style.Render(fmt.Sprintf("%s %.2f", word, challenge.Confidence))
 }

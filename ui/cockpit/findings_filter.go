@@ -33,7 +33,7 @@ func (f facet) values(cluster *journal.Cluster) []string {
 	case bySeverity:
 		return []string{string(cluster.Severity)}
 	case byVerdict:
-		return []string{string(cluster.Verdict)}
+		return slices.Compact([]string{string(cluster.Verdict), cluster.Label()})
 	case byState:
 		return states(cluster)
 	case byLens:
@@ -88,7 +88,7 @@ func (f filter) matcher() func(*journal.Cluster) bool {
 }
 
 func searchable(cluster *journal.Cluster) string {
-	words := []string{cluster.Title, cluster.Body, cluster.Location(), string(cluster.Severity), string(cluster.Verdict)}
+	words := []string{cluster.Title, cluster.Body, cluster.Location(), string(cluster.Severity), string(cluster.Verdict), cluster.Label(), cluster.Trigger}
 	for _, member := range cluster.Members {
 		words = append(words, member.Title, member.Reviewer, member.Lens)
 	}

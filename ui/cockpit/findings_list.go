@@ -18,36 +18,66 @@ const (
 	checkboxCells = 5
 )
 
+// listSection is a run of the list under a row with its name. From is the index of its first finding.
+type listSection struct {
+	name string
+	from int
+}
+
+const (
+	unprovenSection = "unproven"
+	refutedSection  = "refuted"
+)
+
 // listRows is the arithmetic of the list, so that only the rows in view are ever built.
-type listRows struct{ each, count, refutedFrom int }
+type listRows struct {
+	each, count int
+	sections    []listSection
+}
 
 func (t *findingsTab) rows(area layout.Rect) listRows {
-	rows := listRows{2, len(t.listed), t.refutedFrom}
+	rows := listRows{2, len(t.listed), t.sections}
 	if area.W >= oneRowWidth || area.H < 3 {
 		rows.each = 1
 	}
 	return rows
 }
 
-// top is the first row of a finding. The refuted section has one row for its name.
+// top is the first row of a finding.
 func (r listRows) top(index int) int {
-	if index >= r.refutedFrom && r.refutedFrom < r.count {
-		return index*r.each + 1
+	row := index * r.each
+	for _, section := range r.sections {
+		if index >= section.from {
+			row++
+		}
 	}
-	return index * r.each
+	return row
 }
 
 func (r listRows) total() int { return r.top(r.count) }
 
-// at returns the finding on a row and which of its rows that is. The section's name is at index -1.
-func (r listRows) at(row int) (index, part int) {
-	switch section := r.refutedFrom * r.each; {
-	case row == section:
-		return -1, 0
-	case row > section:
-		row--
+// at returns the finding on a row and which of its rows that is, or else the name of the section that starts there.
+func (r listRows) at(row int) (index, part int, heading string) {
+	for _, section := range r.sections {
+		switch first := section.from * r.each; {
+		case row == first:
+			return 0, 0, section.name
+		case row > first:
+			row--
+		}
 	}
-	return row / r.each, row % r.each
+	return row / r.each, row % r.each, ""
+}
+
+func (t *findingsTab) sectionLine(name string, row layout.Rect) string {
+	a := t.app
+	if name == unprovenSection {
+		a.onTap(row, t.toggleFold)
+		if t.folded > 0 {
+			name = a.dotted(fmt.Sprint(t.folded, " unproven and off"), a.keys.keyOf("unproven")+" lists them")
+		}
+	}
+	return a.rule(a.look.Border, a.look.Muted.Render(name), "", row.W)
 }
 
 func (t *findingsTab) rowsWanted(area layout.Rect) int {
@@ -69,9 +99,9 @@ func (t *findingsTab) drawList(area layout.Rect) []string {
 	var lines []string
 	panel := a.state.Panel()
 	for y := range min(area.H, rows.total()-t.offset) {
-		index, part := rows.at(t.offset + y)
-		if index < 0 {
-			lines = append(lines, a.rule(a.look.Border, a.look.Muted.Render("refuted"), "", area.W))
+		index, part, section := rows.at(t.offset + y)
+		if section != "" {
+			lines = append(lines, t.sectionLine(section, area.Row(y)))
 			continue
 		}
 		a.canvas.zones = append(a.canvas.zones, zone{Rect: area.Row(y), tap: func(x, _ int) { t.tap(index, x < checkboxCells) }})
@@ -175,7 +205,7 @@ func (a *app) standing(cluster *journal.Cluster) string {
 	case cluster.Checking && len(cluster.Challenges) == 0:
 		return a.look.Muted.Render("checking" + a.look.Glyphs.Ellipsis)
 	default:
-		return a.look.Verdict(cluster.Verdict).Render(string(cluster.Verdict))
+		return a.look.Label(cluster)
 	}
 }
 
@@ -205,13 +235,16 @@ func (t *findingsTab) listHeading(area layout.Rect) []string {
 		lines = append(lines, look.Warning.Render(look.Glyphs.Warning+" "+strings.Join(gaps, ", ")))
 	}
 	counts := look.Bold.Render(fmt.Sprintf("%d of %d on", t.counts.on, len(a.state.Clusters))) + " "
+	if grave := render.GraveOff(a.state); grave != "" && !t.checking() {
+		counts += " " + look.Warning.Render(grave) + " "
+	}
 	for _, severity := range finding.Severities() {
 		if n := t.counts.bySeverity[severity]; n > 0 {
 			counts += " " + look.Severity(severity).Render(fmt.Sprint(n, " ", shortSeverity(severity)))
 		}
 	}
 	position := look.Muted.Render(fmt.Sprintf("%d/%d", t.cursor+1, len(t.listed)))
-	if !a.state.Settled && !a.state.Paused {
+	if t.checking() {
 		position = a.mark(journal.Running) + " " + position
 	}
 	lines = append(lines, look.Spread(counts, position, textWidth(area)))
@@ -223,6 +256,9 @@ func (t *findingsTab) listHeading(area layout.Rect) []string {
 	}
 	return inset(lines)
 }
+
+// checking reports whether the gate may yet switch findings on.
+func (t *findingsTab) checking() bool { return !t.app.state.Settled && !t.app.state.Paused }
 
 func shortSeverity(severity finding.Severity) string {
 	switch severity {

@@ -34,8 +34,8 @@ func (o order) compare(a, b *journal.Cluster) int {
 	case agreementOrder:
 		return len(b.Reviewers) - len(a.Reviewers)
 	case verdictOrder:
-		verdicts := []falsify.Verdict{falsify.Upheld, falsify.Contested, falsify.Unverified}
-		return slices.Index(verdicts, a.Verdict) - slices.Index(verdicts, b.Verdict)
+		labels := []string{string(falsify.Confirmed), string(falsify.Upheld), string(falsify.Unproven), string(falsify.Contested), string(falsify.Unverified)}
+		return slices.Index(labels, a.Label()) - slices.Index(labels, b.Label())
 	case fileOrder:
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line)
 	default:

@@ -1,6 +1,7 @@
 package cockpit
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/moot/moot/pipeline"
 	"github.com/moot/moot/pipeline/diff"
 	"github.com/moot/moot/pipeline/falsify"
 	"github.com/moot/moot/pipeline/finding"
@@ -23,7 +25,35 @@ func TestDetailShowsEverythingSaid(t *testing.T) {
 		"codex stands 0.95", "codex medium SQL injection in find", "high, 3 of 3 agree, upheld")
 	u.press("j").sees("qwen doubts 0.60", "The log may drop repeats.")
 	u.press("j").sees("claude void", "Does not count")
-	u.press("j").sees("claude refutes 0.90", "Refuted, so it starts off")
+	u.press("j").sees("claude refutes 0.90", "It starts off: refuted.")
+}
+
+func TestOnlyUnprovenFindingsThatAreOffAndMinorAreFolded(t *testing.T) {
+	judging := func(name string, findings ...finding.Finding) pipeline.Reviewer {
+		return pipeline.NewReviewer(name, model.Func(func(ctx context.Context, request model.Request, progress func(model.Update)) (model.Reply, error) {
+			if request.Stage != model.Falsify {
+				return says(name, findings...)(ctx, request, progress)
+			}
+			var verdicts []map[string]any
+			for _, claim := range request.Claims {
+				verdict := map[string]any{"id": claim.ID, "falsified": false, "confidence": 0.9, "standing": "unproven", "worth": 1}
+				if claim.Title == duplicates.Title {
+					verdict["standing"], verdict["trigger"], verdict["quote"] = "confirmed", "The first flush fails.", "log.append(event)"
+				}
+				verdicts = append(verdicts, verdict)
+			}
+			return reply(verdicts)
+		}))
+	}
+	s := newScene()
+	s.Reviewers = []pipeline.Reviewer{judging("a", duplicates, weakHash, untested), judging("b")}
+	u := s.open(t, 50, 25)
+	u.sees("▸[x] MED ●○ confirmed", "[ ] HIGH ●○ unproven", "1 grave off", "1 unproven and off · U lists them").misses("LOW ●○")
+	u.press("enter").sees("Trigger The first flush fails.", "b confirms 0.90").press("esc")
+	u.press("U").sees("LOW ●○")
+	u.press("G space U").sees("[x] LOW")
+	u.press("u g U U").misses("LOW ●○")
+	u.taps("U lists them").sees("LOW ●○")
 }
 
 func TestOneKeyRestoresARefutedFindingAndUndoTakesItBack(t *testing.T) {
@@ -126,7 +156,7 @@ func TestSplitAndMerge(t *testing.T) {
 func TestFilterAndSort(t *testing.T) {
 	u := newScene().open(t, 80, 30)
 	for term, title := range map[string]string{
-		"severity low": untested.Title, "verdict contested": duplicates.Title, "lens bugs": duplicates.Title, "file audit": duplicates.Title,
+		"severity low": untested.Title, "verdict upheld": injection.Title, "lens bugs": duplicates.Title, "file audit": duplicates.Title,
 	} {
 		u.press("f /").types(term).press("enter").sees(title, "1/1").press("esc").sees("/4")
 	}
@@ -138,7 +168,7 @@ func TestFilterAndSort(t *testing.T) {
 func TestThresholdMovesVerdictsWithoutACall(t *testing.T) {
 	u := newScene().open(t, 50, 25)
 	usage := u.state().Usage
-	u.press("j --").sees("Threshold 0.60: 2 refuted, 0 contested", "▸[ ] MED ●●○ refuted")
+	u.press("j --").sees("Threshold 0.60: 2 refuted, 1 contested", "▸[ ] MED ●●○ refuted")
 	u.press("t").types("2").press("enter").sees("number from 0 to 1").press("backspace").types("0,95").press("enter")
 	if u.cluster(weakHash).Verdict != falsify.Contested || u.state().Usage != usage {
 		t.Errorf("verdict %s, usage %v", u.cluster(weakHash).Verdict, u.state().Usage)

@@ -51,6 +51,9 @@ func (a *app) scriptedLabel() string {
 
 func (a *app) riskLabel(withLevel bool) string {
 	risk := a.state.Risk
+	if risk.Level == "unknown" && risk.Score > 0 {
+		return a.look.Warning.Render("risk " + strconv.Itoa(risk.Score) + "+?")
+	}
 	if risk.Level == "unknown" {
 		return a.look.Muted.Render("risk ?")
 	}

@@ -55,6 +55,11 @@ func needMergeable(a *app) string {
 	return unless(len(a.state.Clusters)-a.findings.counts.own > 1, "There is no other finding.")
 }
 
+func needUnproven(a *app) string {
+	sections := a.findings.sections
+	return unless(len(sections) > 0 && sections[0].name == unprovenSection, "No unproven finding starts off.")
+}
+
 func needMembers(a *app) string {
 	return unless(len(a.subject().Members) > 1, "Only one reviewer's words are in it.")
 }

@@ -13,7 +13,7 @@ import (
 func (a *app) showOverview() {
 	a.push(&sheet{app: a, title: "Overview", text: func(width int) []string {
 		return joinBlocks(a.targetLines(width), a.troubleLines(width), a.riskLines(width), a.earlierLines(width),
-			a.lensLines(width), a.panelLines(width), a.fileLines(width))
+			a.lensLines(width), a.panelLines(width), a.fileLines(width), a.relatedLines(width))
 	}})
 }
 
@@ -26,10 +26,8 @@ func (a *app) gaps() []string {
 		counts[a.state.Reviewers[i].Status]++
 		warned += len(a.state.Reviewers[i].Warnings)
 	}
-	for _, file := range a.state.Files {
-		if file.Unread && a.state.Settled {
-			unread++
-		}
+	if a.state.Settled {
+		unread = len(a.state.Unread())
 	}
 	add := func(n int, noun, what string) {
 		if n > 0 {
@@ -87,10 +85,15 @@ func (a *app) troubleLines(width int) []string {
 
 func (a *app) riskLines(width int) []string {
 	look, risk := a.look, a.state.Risk
-	if risk.Level == "unknown" {
-		return a.section("Risk", prose(look.Muted, "Unknown: no reviewer has answered.", width))
+	score := fmt.Sprintf("%d %s", risk.Score, risk.Level)
+	switch {
+	case risk.Level != "unknown":
+	case risk.Score > 0:
+		score = fmt.Sprint("unknown, at least ", risk.Score)
+	default:
+		return a.section("Risk", prose(look.Muted, "Unknown: not all of the change has been read.", width))
 	}
-	lines := []string{look.Title.Render("Risk") + " " + look.Risk(risk.Level).Render(fmt.Sprintf("%d %s", risk.Score, risk.Level)) + look.Muted.Render(" of 100")}
+	lines := []string{look.Title.Render("Risk") + " " + look.Risk(risk.Level).Render(score) + look.Muted.Render(" of 100")}
 	for _, factor := range risk.Factors {
 		points, title, why := fmt.Sprintf("%+3d ", factor.Points), safe.Line(factor.Title), look.Muted.Render(factor.Why)
 		if render.Width(points+title+why)+2 <= width {
@@ -182,23 +185,36 @@ func (a *app) fileLines(width int) []string {
 	look := a.look
 	var unread, skipped []string
 	for _, file := range a.state.Files {
-		if file.Skipped != "" {
+		switch {
+		case file.Skipped != "" && file.Unread:
+			unread = append(unread, file.Path+" ("+file.Skipped+")")
+		case file.Skipped != "":
 			skipped = append(skipped, file.Path+" ("+file.Skipped+")")
-		} else if file.Unread && a.state.Settled {
+		case file.Unread && a.state.Settled:
 			unread = append(unread, file.Path)
 		}
 	}
-	list := func(style render.Style, sign string, paths []string) (lines []string) {
-		for _, path := range paths[:min(len(paths), mostFilesListed)] {
-			lines = append(lines, signed(style, sign, safe.Line(path), width)...)
-		}
-		if more := len(paths) - mostFilesListed; more > 0 {
-			lines = append(lines, style.Render(fmt.Sprintf("  and %d more", more)))
-		}
-		return lines
-	}
 	return joinBlocks(
-		a.section("Read by no reviewer", list(look.Warning, look.Glyphs.Warning, unread)),
-		a.section("Skipped", list(look.Muted, look.Glyphs.Bullet, skipped)),
+		a.section("Read by no reviewer", pathLines(look.Warning, look.Glyphs.Warning, unread, width)),
+		a.section("Skipped", pathLines(look.Muted, look.Glyphs.Bullet, skipped, width)),
 	)
+}
+
+func pathLines(style render.Style, sign string, paths []string, width int) (lines []string) {
+	for _, path := range paths[:min(len(paths), mostFilesListed)] {
+		lines = append(lines, signed(style, sign, safe.Line(path), width)...)
+	}
+	if more := len(paths) - mostFilesListed; more > 0 {
+		lines = append(lines, style.Render(fmt.Sprintf("  and %d more", more)))
+	}
+	return lines
+}
+
+// relatedLines say what the reviewers were shown of the repository beside the change.
+func (a *app) relatedLines(width int) []string {
+	sent := a.state.Related()
+	if n := len(a.state.Settings.Commits); n > 0 {
+		sent = slices.Insert(sent, 0, render.Count(n, "commit message"))
+	}
+	return a.section("Also sent", pathLines(a.look.Muted, a.look.Glyphs.Bullet, sent, width))
 }

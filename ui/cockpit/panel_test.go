@@ -65,8 +65,8 @@ func reply(value any) (model.Reply, error) {
 	return model.Reply{Text: string(text), Usage: model.Usage{Input: 900, Output: 100}}, err
 }
 
-// says is a reviewer that reports the findings, refutes the one on MD5, doubts the one on retries, and gives no verdict
-// on the one about tests.
+// says is a reviewer that reports the findings, refutes the one on MD5, doubts the one on retries, and doubts the one
+// about tests or refutes it with code that is not there.
 func says(name string, findings ...finding.Finding) model.Func {
 	return func(_ context.Context, request model.Request, _ func(model.Update)) (model.Reply, error) {
 		switch request.Stage {
@@ -81,7 +81,9 @@ func says(name string, findings ...finding.Finding) model.Func {
 					verdict["falsified"], verdict["confidence"], verdict["rationale"] = true, 0.9, "It is only a cache key."
 				case claim.Title == duplicates.Title && name == "qwen":
 					verdict["falsified"], verdict["confidence"], verdict["rationale"] = true, 0.6, "The log may drop repeats."
-				case claim.Title == untested.Title && name != "qwen":
+				case claim.Title == untested.Title && name == "codex":
+					verdict["falsified"], verdict["confidence"] = true, 0.3
+				case claim.Title == untested.Title && name == "claude":
 					verdict["falsified"], verdict["quote"] = true, "def test_expiry_that_is_not_there():"
 				}
 				verdicts = append(verdicts, verdict)

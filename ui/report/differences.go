@@ -76,7 +76,7 @@ func (p *printer) only(heading, sign string, clusters []journal.Cluster) {
 		if i == 0 {
 			p.heading(heading)
 		}
-		p.brief(sign, cluster, p.join(string(cluster.Verdict), safe.Line(strings.Join(cluster.Reviewers, ", "))))
+		p.brief(sign, cluster, p.join(cluster.Label(), safe.Line(strings.Join(cluster.Reviewers, ", "))))
 	}
 }
 
@@ -95,7 +95,7 @@ func (p *printer) moves(before, after journal.Cluster) string {
 	switched := map[bool]string{true: "on", false: "off"}
 	return p.join(
 		move(string(before.Severity), string(after.Severity)),
-		move(string(before.Verdict), string(after.Verdict)),
+		move(before.Label(), after.Label()),
 		move(switched[before.Selected], switched[after.Selected]),
 	)
 }

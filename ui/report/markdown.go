@@ -66,7 +66,10 @@ func (d *document) section(heading, body string) {
 }
 
 func clusterMarkdown(state *journal.State, cluster journal.Cluster, change *diff.Change) string {
-	var code, suggestion string
+	var trigger, code, suggestion string
+	if cluster.Trigger != "" {
+		trigger = "**Trigger:** " + inline(cluster.Trigger)
+	}
 	if lines := excerpt(change, cluster.Finding); len(lines) > 0 {
 		signed := collect(lines, func(line diff.Line) string { return string(line.Op) + clip(line.Text) })
 		code = publish.CodeBlock("diff", strings.Join(signed, "\n"))
@@ -84,9 +87,9 @@ func clusterMarkdown(state *journal.State, cluster journal.Cluster, change *diff
 	}
 	return joinSome("\n\n",
 		"### "+strings.ToUpper(inline(string(cluster.Severity)))+": "+inline(cluster.Title),
-		joinSome(" · ", codeSpan(cluster.Location()), "**"+string(cluster.Verdict)+"**", inline(agreement(state, cluster)),
+		joinSome(" · ", codeSpan(cluster.Location()), "**"+cluster.Label()+"**", inline(agreement(state, cluster)),
 			inline(cluster.Lens), inline(strings.Join(remarks(cluster), ", "))),
-		code, prose(cluster.Body), suggestion, strings.Join(challenges, "\n"))
+		trigger, code, prose(cluster.Body), suggestion, strings.Join(challenges, "\n"))
 }
 
 func reviewerMarkdown(state *journal.State, reviewer journal.ReviewerState) string {

@@ -53,7 +53,7 @@ func TestListsAreNeverNull(t *testing.T) {
 	bare.Clusters, bare.Summary.Text = []journal.Cluster{{}}, "Text."
 	for _, state := range []*journal.State{emptyState(), bare} {
 		for _, format := range []Format{JSON, SARIF} {
-			if got := written(t, format, state, nil); strings.Contains(got, "null") {
+			if got := written(t, format, state, nil); strings.Contains(strings.ReplaceAll(got, `"worth": null`, ""), "null") {
 				t.Errorf("%s:\n%s", format, got)
 			}
 		}

@@ -16,6 +16,7 @@ type runEntry struct {
 	Run       string    `json:"run"`
 	Started   time.Time `json:"started"`
 	Status    string    `json:"status"`
+	Complete  bool      `json:"complete"`
 	Target    string    `json:"target"`
 	Title     string    `json:"title,omitempty"`
 	Root      string    `json:"root,omitempty"`
@@ -32,7 +33,7 @@ type runEntry struct {
 func newRunEntry(state *journal.State) runEntry {
 	target := state.Target
 	return runEntry{
-		Run: state.ID, Started: state.Started, Status: runStatus(state),
+		Run: state.ID, Started: state.Started, Status: runStatus(state), Complete: state.Complete(),
 		Target: target.Name, Title: target.Title, Root: target.Root, Base: target.Base, Head: target.Head,
 		Risk: state.Risk.Score, RiskLevel: state.Risk.Level, Findings: len(state.Clusters), Selected: len(state.Selected()),
 		Reviewers: reviewerNames(state),

@@ -75,6 +75,7 @@ type (
 	sarifProperties struct {
 		Severity  finding.Severity `json:"severity"`
 		Verdict   falsify.Verdict  `json:"verdict"`
+		Standing  falsify.Standing `json:"standing,omitempty"`
 		Reviewers []string         `json:"reviewers"`
 	}
 )
@@ -97,7 +98,7 @@ func rule(lens finding.Lens) sarifRule {
 }
 
 func invocation(state *journal.State) sarifInvocation {
-	made := sarifInvocation{Successful: state.Settled && !state.AllFailed(), Notifications: []sarifNotification{}}
+	made := sarifInvocation{Successful: state.Complete(), Notifications: []sarifNotification{}}
 	notify := func(level, text string) {
 		made.Notifications = append(made.Notifications, sarifNotification{level, message(text)})
 	}
@@ -128,7 +129,7 @@ func result(cluster journal.Cluster) sarifResult {
 		Message:      message(joinSome("\n\n", cluster.Title, cluster.Body)),
 		Fingerprints: map[string]string{"moot/v1": fmt.Sprintf("%x", identity[:16])},
 		Suppressions: []sarifSuppression{},
-		Properties:   sarifProperties{cluster.Severity, cluster.Verdict, list(cluster.Reviewers)},
+		Properties:   sarifProperties{cluster.Severity, cluster.Verdict, cluster.Standing, list(cluster.Reviewers)},
 	}
 	if cluster.File != "" {
 		var place sarifLocation

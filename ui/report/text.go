@@ -81,11 +81,14 @@ func (p *printer) cluster(state *journal.State, cluster journal.Cluster, change 
 	p.hang("  "+box+" ", p.Badge(cluster.Severity)+" "+title.Render(safe.Line(cluster.Title)))
 	p.hang(indent, p.join(
 		p.Accent.Render(safe.Line(location(cluster.Finding))),
-		p.Verdict(cluster.Verdict).Render(string(cluster.Verdict)),
+		p.Label(&cluster),
 		safe.Line(agreement(state, cluster)),
 		safe.Line(cluster.Lens),
 		p.Warning.Render(safe.Line(strings.Join(remarks(cluster), ", "))),
 	))
+	if cluster.Trigger != "" {
+		p.hang(indent, p.Bold.Render("Trigger:")+" "+safe.Line(cluster.Trigger))
+	}
 	code := p.Excerpt(cluster.File, excerpt(change, cluster.Finding), cluster.Span(), p.width-len(indent))
 	p.line(render.Indent(code, indent, indent)...)
 	p.markdown(indent, cluster.Body)

@@ -22,6 +22,10 @@ type View struct {
 	Status  string   `json:"status"`
 	Gaps    []string `json:"gaps"`
 	Settled bool     `json:"settled"`
+	// Complete says that every file that should be read was read by somebody, and that nothing is still to come.
+	Complete bool `json:"complete"`
+	// GraveOff counts the high and critical clusters that are off though the person has not said so.
+	GraveOff int `json:"grave_off"`
 
 	Target     string `json:"target"`
 	Title      string `json:"title,omitempty"`
@@ -42,6 +46,8 @@ type View struct {
 	RiskLevel   string           `json:"risk_level"`
 	RiskFactors []RiskFactorView `json:"risk_factors"`
 
+	// Related names the code outside the change that reviewers were shown.
+	Related      []string              `json:"related"`
 	Files        []FileView            `json:"files"`
 	Reviewers    []ReviewerView        `json:"reviewers"`
 	Clusters     []ClusterView         `json:"clusters"`
@@ -102,13 +108,21 @@ type ClusterView struct {
 	Suggestion string           `json:"suggestion,omitempty"`
 	Reviewers  []string         `json:"reviewers"`
 
-	Verdict   falsify.Verdict `json:"verdict"`
-	Selected  bool            `json:"selected"`
-	Checking  bool            `json:"checking,omitempty"`
-	Dismissed bool            `json:"dismissed,omitempty"`
-	Reason    string          `json:"reason,omitempty"`
-	Edited    bool            `json:"edited,omitempty"`
-	Posted    bool            `json:"posted,omitempty"`
+	Verdict falsify.Verdict `json:"verdict"`
+	// Standing is empty, and Worth null, until a challenger has given one.
+	Standing falsify.Standing `json:"standing"`
+	Worth    *float64         `json:"worth"`
+	Trigger  string           `json:"trigger,omitempty"`
+	Selected bool             `json:"selected"`
+	// OffBecause says why it started off, whatever the person has decided since.
+	OffBecause journal.OffReason `json:"off_because,omitempty"`
+	Unrated    bool              `json:"unrated,omitempty"`
+	Carried    bool              `json:"carried,omitempty"`
+	Checking   bool              `json:"checking,omitempty"`
+	Dismissed  bool              `json:"dismissed,omitempty"`
+	Reason     string            `json:"reason,omitempty"`
+	Edited     bool              `json:"edited,omitempty"`
+	Posted     bool              `json:"posted,omitempty"`
 
 	Challenges []falsify.Challenge `json:"challenges"`
 	Members    []finding.Finding   `json:"members"`
@@ -138,6 +152,7 @@ func NewView(state *journal.State) View {
 	target := state.Target
 	view := View{
 		Schema: schema, Run: state.ID, Status: runStatus(state), Gaps: list(gaps(state)), Settled: state.Settled,
+		Complete: state.Complete(), GraveOff: state.GraveOff(), Related: list(state.Related()),
 		Target: target.Name, Title: target.Title, Base: target.Base, Head: target.Head,
 		BaseRef: target.BaseRef, BaseReason: target.BaseReason, Scripted: target.Scripted,
 		Started: state.Started, Seconds: seconds(state.Elapsed), Usage: state.Usage,
@@ -180,6 +195,7 @@ func clusterView(c journal.Cluster) ClusterView {
 		ID: c.ID, File: c.File, Line: c.Line, EndLine: c.EndLine, Old: c.Old, Place: c.Place,
 		Severity: c.Severity, Lens: c.Lens, Title: c.Title, Body: c.Body, Suggestion: c.Suggestion,
 		Reviewers: list(c.Reviewers), Verdict: c.Verdict, Selected: c.Selected, Checking: c.Checking,
+		Standing: c.Standing, Worth: c.Worth, Trigger: c.Trigger, OffBecause: c.OffBecause, Unrated: c.Unrated, Carried: c.Carried,
 		Dismissed: c.Dismissed, Reason: c.Reason, Edited: c.Edited, Posted: c.Posted,
 		Challenges: list(c.Challenges), Members: list(c.Members),
 	}

@@ -60,8 +60,12 @@ func gaps(state *journal.State) []string {
 			found = append(found, reviewer.Name+" ran out of room before it finished.")
 		}
 	}
-	if unread := count(state.Files, func(f journal.FileState) bool { return f.Unread }); unread > 0 {
+	tooLarge := count(state.Unread(), func(f journal.FileState) bool { return f.Skipped != "" })
+	if unread := len(state.Unread()) - tooLarge; unread > 0 {
 		found = append(found, "No reviewer read all of "+render.Count(unread, "file")+".")
+	}
+	if tooLarge > 0 {
+		found = append(found, "Too large to read: "+render.Count(tooLarge, "file")+". List what needs no review under `ignore`.")
 	}
 	unchecked := count(state.Clusters, func(c journal.Cluster) bool { return c.Verdict == falsify.Unverified && !c.Own() })
 	if unchecked > 0 && state.Settled && !state.Settings.NoFalsify {
@@ -77,7 +81,7 @@ func gaps(state *journal.State) []string {
 func tally(state *journal.State) string {
 	switch {
 	case len(state.Clusters) > 0:
-		return fmt.Sprintf("%s, %d selected", render.Count(len(state.Clusters), "finding"), len(state.Selected()))
+		return joinSome(", ", render.Count(len(state.Clusters), "finding"), fmt.Sprint(len(state.Selected()), " selected"), render.GraveOff(state))
 	case state.Settings.NoReview:
 		return "Only a summary was asked for"
 	case state.AllFailed():
@@ -94,6 +98,9 @@ func tally(state *journal.State) string {
 }
 
 func riskWords(risk journal.Risk) string {
+	if risk.Level == "unknown" && risk.Score > 0 {
+		return fmt.Sprint("unknown, at least ", risk.Score)
+	}
 	if risk.Level == "unknown" {
 		return risk.Level
 	}
@@ -139,6 +146,21 @@ func gateWords(settings journal.Settings) string {
 	}
 }
 
+// alsoSent sums up what the reviewers were shown of the repository beside the change.
+func alsoSent(state *journal.State) string {
+	var parts []string
+	if n := len(state.Settings.Commits); n > 0 {
+		parts = append(parts, render.Count(n, "commit message"))
+	}
+	if n := len(state.Related()); n > 0 {
+		parts = append(parts, render.Count(n, "piece")+" of related code")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "sent " + strings.Join(parts, " and ") + "; `moot inspect --prompts` shows all"
+}
+
 // fact is a labelled line of a report's head.
 type fact struct{ Label, Value string }
 
@@ -146,6 +168,7 @@ func facts(state *journal.State) []fact {
 	all := []fact{{"Base", baseWords(state.Target)}, {"Change", sizeWords(state)}}
 	if !state.Settings.NoReview {
 		all = append(all,
+			fact{"Also", alsoSent(state)},
 			fact{"Lenses", strings.Join(lensNames(state.Settings.Lenses), ", ")},
 			fact{"Focus", state.Settings.Focus},
 			fact{"Gate", gateWords(state.Settings)})
@@ -195,7 +218,9 @@ func remarks(cluster journal.Cluster) []string {
 			found = append(found, remark)
 		}
 	}
-	add(!cluster.Selected && !cluster.Dismissed, "switched off")
+	add(!cluster.Selected && !cluster.Dismissed, joinSome(": ", "switched off", whyOff(cluster)))
+	add(cluster.Carried, "from the earlier run")
+	add(cluster.Unrated, "severity unknown")
 	add(cluster.Dismissed, joinSome(": ", "dismissed", cluster.Reason))
 	add(cluster.Checking, "still being challenged")
 	add(cluster.Place == finding.Missing, "no such place")
@@ -207,13 +232,27 @@ func remarks(cluster journal.Cluster) []string {
 	return found
 }
 
+// whyOff is empty where the person decided, or the verdict or the place says it all.
+func whyOff(cluster journal.Cluster) string {
+	if cluster.Decided || cluster.OffBecause == journal.OffRefuted || cluster.OffBecause == journal.OffNoSuchFile {
+		return ""
+	}
+	return string(cluster.OffBecause)
+}
+
 // stance is a challenger's answer in a word and a number, as "stands 0.95".
 func stance(challenge falsify.Challenge) string {
-	word := "stands"
+	word := cmp.Or(string(challenge.Standing), "stands")
 	if challenge.Falsified {
 		word = "falsified"
 	}
 	text := fmt.Sprintf("%s %.2f", word, challenge.Confidence)
+	if challenge.Worth != nil {
+		text += fmt.Sprintf(", worth %g", *challenge.Worth)
+	}
+	if challenge.Unconfirmed != "" {
+		text += " (not confirmed: " + challenge.Unconfirmed + ")"
+	}
 	if challenge.Void != "" {
 		text += " (not counted: " + challenge.Void + ")"
 	}

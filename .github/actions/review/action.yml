@@ -14,6 +14,9 @@ inputs:
   fail-on:
     description: Fail if a selected finding has this severity or a graver one (critical, high, medium, low or info).
     default: ""
+  require-reviewers:
+    description: Fail unless this many reviewers, or all, have read the whole change.
+    default: ""
   reviewers:
     description: Use only these reviewers of the configuration, as in "a,b".
     default: ""
@@ -65,6 +68,7 @@ runs:
         INPUT_CONFIG_FILE: ${{ inputs.config-file }}
         INPUT_PUBLISH: ${{ inputs.publish }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_REQUIRE_REVIEWERS: ${{ inputs.require-reviewers }}
         INPUT_REVIEWERS: ${{ inputs.reviewers }}
         INPUT_FOCUS: ${{ inputs.focus }}
         INPUT_PULL_REQUEST: ${{ inputs.pull-request }}

@@ -83,6 +83,7 @@ if [[ -n $INPUT_CONFIG$INPUT_CONFIG_FILE ]]; then
 	flags+=(--config="$work/config.yaml")
 fi
 flags+=(${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} ${INPUT_REVIEWERS:+"--reviewers=$INPUT_REVIEWERS"} ${INPUT_FOCUS:+"--focus=$INPUT_FOCUS"})
+flags+=(${INPUT_REQUIRE_REVIEWERS:+"--require-reviewers=$INPUT_REQUIRE_REVIEWERS"})
 
 status=0
 "$moot" review "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/pull/$INPUT_PULL_REQUEST" "${flags[@]}" >review.json || status=$?

@@ -2,8 +2,10 @@ package prompt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/moot/moot/pipeline/diff"
 	"github.com/moot/moot/pipeline/journal"
 )
 
@@ -15,6 +17,9 @@ const (
 	commentsShare    = 4
 	focusShare       = 3
 	lensesShare      = 10
+	commitsShare     = 4
+	// Related code is sure of the first share, and takes up to the second where the change leaves room.
+	relatedShare, widestRelatedShare = 10, 25
 )
 
 // background opens every request: what holds for the repository, then what holds for this change.
@@ -25,17 +30,35 @@ func (b Builder) background() string {
 	if pull := b.Target.Pull; pull != nil {
 		text += section("Pull request", pull.Title+"\n\n"+pull.Body, b.share(descriptionShare))
 	}
-	return text
+	return text + section("Focus", b.Settings.Focus, b.share(focusShare))
 }
 
-// opening is the background with what only those who read the whole change need. A challenger sees no comments,
-// since they may name a claim's authors.
-func (b Builder) opening() string {
-	text := b.background()
+// conversation is for those who read the whole change. A challenger sees no comments, since they may name a claim's
+// authors, so they come after what a challenge repeats.
+func (b Builder) conversation() string {
 	if pull := b.Target.Pull; pull != nil {
-		text += section("Comments on the pull request, newest first", comments(pull.Comments), b.share(commentsShare))
+		return section("Comments on the pull request, newest first", comments(pull.Comments), b.share(commentsShare))
 	}
-	return text + section("Focus", b.Settings.Focus, b.share(focusShare))
+	return ""
+}
+
+// commits shows the messages of the commits that touch the parts, or all for no parts. Leaving out the rest keeps a
+// request, and so its cached answer, the same after a push to other files.
+func (b Builder) commits(parts []diff.Part) string {
+	var messages []string
+	var needs []weight
+	for _, commit := range slices.Backward(b.Settings.Commits) {
+		touched := func(part diff.Part) bool { return slices.Contains(commit.Paths, part.Path) }
+		if parts == nil || slices.ContainsFunc(parts, touched) {
+			message := "- " + strings.Join(strings.Fields(commit.Message), " ")
+			messages, needs = append(messages, message), append(needs, weigh(message)+4*token)
+		}
+	}
+	each := max(fairShare(needs, b.share(commitsShare)-20*token), 40*token)
+	for i := range messages {
+		messages[i] = clip(messages[i], each)
+	}
+	return section("Commit messages, newest first", strings.Join(messages, "\n"), b.share(commitsShare))
 }
 
 // documents share room, so that a long one does not crowd out the rest.

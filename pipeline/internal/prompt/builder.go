@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/pipeline/diff"
+	"github.com/moot/moot/pipeline/internal/related"
 	"github.com/moot/moot/pipeline/journal"
 	"github.com/moot/moot/pipeline/model"
 )
@@ -48,7 +49,9 @@ const (
 type Builder struct {
 	Change *diff.Change
 	// Files is the repository at the change's head. It may be nil.
-	Files    fs.FS
+	Files fs.FS
+	// Related finds the code outside the change that bears on it. It is nil where none is to be shown.
+	Related  func() *related.Index
 	Target   journal.Target
 	Settings journal.Settings
 	// ContextTokens holds the prompt and the answer together. 0 stands for 32,768.
@@ -60,6 +63,10 @@ type Batch struct {
 	Request model.Request
 	// Subjects are what the ids stand for, in the order of the request's Claims or Drafts.
 	Subjects []string
+	// Shared is the length of the reading with which the request's material begins, if it does.
+	Shared int
+	// Related is that reading's.
+	Related []string
 }
 
 func (b Builder) contextTokens() int { return cmp.Or(b.ContextTokens, defaultContext) }
@@ -82,8 +89,11 @@ func (b Builder) room(taken ...string) weight {
 
 // instructions are a stage's fixed words, then what this request adds.
 func (b Builder) instructions(stage model.Stage, added string) string {
-	fixed := clipBytes(cmp.Or(b.Settings.Prompts[stage], embedded(string(stage))), maxFixedBytes)
-	return strings.TrimSpace("# Task\n\n" + embedded("trust") + "\n\n" + fixed + "\n\n" + added)
+	return strings.TrimSpace("# Task\n\n" + embedded("trust") + "\n\n" + b.fixed(stage) + "\n\n" + added)
+}
+
+func (b Builder) fixed(stage model.Stage) string {
+	return clipBytes(cmp.Or(b.Settings.Prompts[stage], embedded(string(stage))), maxFixedBytes)
 }
 
 // attach places the person's own words: in the instructions, where small models heed them best, or in the material

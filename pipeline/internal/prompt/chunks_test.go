@@ -135,7 +135,7 @@ func tag(text string) string {
 // checkShown returns the chunk's lines, each of which its request must show once.
 func checkShown(t *testing.T, b Builder, chunk []diff.Part) (lines []diff.Line) {
 	t.Helper()
-	request := b.Review(chunk, nil)
+	request := b.Review(b.Reading(chunk), nil)
 	checkFits(t, b, request)
 	if len(b.Clipped(chunk)) > 0 && !strings.Contains(request.Material, shortened) {
 		t.Fatalf("%v: a clipped line has no mark", chunk)
@@ -169,8 +169,8 @@ func TestAnEditLeavesOtherChunksAlone(t *testing.T) {
 	cached := map[string]bool{}
 	var used int
 	for _, chunk := range chunksOf(t, b) {
-		cached[b.Review(chunk, nil).Prompt()] = true
-		used += Tokens(b.code(chunk, b.reviewRoom()))
+		cached[b.Review(b.Reading(chunk), nil).Prompt()] = true
+		used += Tokens(strings.Join(b.sheets(chunk, b.reviewRoom()), ""))
 	}
 	if full := 100 * used / (len(cached) * int(b.reviewRoom()/token)); full < 60 {
 		t.Errorf("chunks are %d%% full", full)
@@ -184,7 +184,7 @@ func TestAnEditLeavesOtherChunksAlone(t *testing.T) {
 		*f = added(f.Path, len(f.Hunks[0].Lines)+3)
 		var asked int
 		for _, chunk := range chunksOf(t, edited) {
-			if !cached[edited.Review(chunk, nil).Prompt()] {
+			if !cached[edited.Review(edited.Reading(chunk), nil).Prompt()] {
 				asked++
 			}
 		}
@@ -204,7 +204,7 @@ func TestTestsStayWithTheirSources(t *testing.T) {
 		added("src/auth.py", 120), added("src/db.py", 120), added("tests/test_auth.py", 120), added("tests/test_db.py", 120))}
 	var got [][]string
 	for _, chunk := range chunksOf(t, b) {
-		got = append(got, b.Review(chunk, nil).Files)
+		got = append(got, b.Review(b.Reading(chunk), nil).Files)
 	}
 	if want := [][]string{{"src/auth.py", "tests/test_auth.py"}, {"src/db.py", "tests/test_db.py"}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
@@ -218,13 +218,13 @@ func TestALineOfAMegabyte(t *testing.T) {
 	b := Builder{ContextTokens: 4096, Change: changeOf(file("app.js", "+short\n+"+strings.Repeat("f();", 1<<18)))}
 	chunks := chunksOf(t, b)
 	last := chunks[len(chunks)-1]
-	if got := b.Clipped(slices.Concat(chunks...)); !slices.Equal(got, []string{"app.js:2"}) || !strings.Contains(b.Review(last, nil).Material, shortened) {
+	if got := b.Clipped(slices.Concat(chunks...)); !slices.Equal(got, []string{"app.js:2"}) || !strings.Contains(b.Review(b.Reading(last), nil).Material, shortened) {
 		t.Errorf("clipped %v", got)
 	}
 	if halves := b.Halve([]diff.Part{{Path: "app.js", From: 1, To: 2}}); halves != nil {
 		t.Errorf("one line was halved: %v", halves)
 	}
-	checkFits(t, b, b.Falsify([]finding.Finding{{File: "app.js", Line: 2}})[0].Request)
+	checkFits(t, b, b.Falsify(Reading{}, []finding.Finding{{File: "app.js", Line: 2}})[0].Request)
 }
 
 func TestAContextTooSmallIsRefused(t *testing.T) {
@@ -240,7 +240,7 @@ func BenchmarkPlan150Files(b *testing.B) {
 			for b.Loop() {
 				chunks, _ := builder.Chunks()
 				for _, chunk := range chunks {
-					builder.Review(chunk, nil)
+					builder.Review(builder.Reading(chunk), nil)
 				}
 			}
 		})

@@ -13,14 +13,17 @@ import (
 
 const (
 	// verdictTokens is what one verdict takes of an answer.
-	verdictTokens = 200
+	verdictTokens = 250
 	// idWeight is what a claim's heading and the mention of its id take.
 	idWeight = 16 * token
+	// nearLines is how close two claims must be for it to matter that one request holds both.
+	nearLines = 15
 )
 
 // Falsify asks for attempts to refute claims, in as few requests as the context and the room for answers allow.
-func (b Builder) Falsify(claims []finding.Finding) []Batch {
-	return b.hearing(model.Falsify).batches(claims, falsifySchema)
+// Each begins with the reading, unless that is the zero one: then it shows each claim's own file.
+func (b Builder) Falsify(reading Reading, claims []finding.Finding) []Batch {
+	return b.challenge(reading).batches(claims, func(ids []string) json.RawMessage { return falsifySchema(ids, b.fixed(model.Falsify)) })
 }
 
 // Recheck asks what became of earlier findings, whose Code is as it was then.
@@ -28,10 +31,18 @@ func (b Builder) Recheck(claims []finding.Finding) []Batch {
 	return b.hearing(model.Recheck).batches(claims, recheckSchema)
 }
 
-// Evidence is all that a challenger is shown for this claim, whichever others share its request.
-func (b Builder) Evidence(claim finding.Finding) string {
-	h := b.hearing(model.Falsify)
-	return h.preface + strings.Join(h.code(claim), "") + h.words(claim)
+// Evidence is all that a challenger is shown for each claim beside the reading, whichever others share its request.
+func (b Builder) Evidence(reading Reading, claims []finding.Finding) []string {
+	h := b.challenge(reading)
+	var preface string
+	if reading.Text == "" {
+		preface = h.preface
+	}
+	evidence := make([]string, len(claims))
+	for i, claim := range claims {
+		evidence[i] = preface + strings.Join(h.blocks(claim), "") + h.words(claim)
+	}
+	return evidence
 }
 
 // hearing puts claims and their code before a reviewer.
@@ -39,7 +50,11 @@ type hearing struct {
 	*exhibits
 	stage   model.Stage
 	preface string
+	// reading is the preface, if that is one.
+	reading Reading
 	space   weight
+	// perAnswer is what a claim's answer takes of space. It is 0 where answers have a room of their own.
+	perAnswer weight
 }
 
 func (b Builder) hearing(stage model.Stage) hearing {
@@ -47,6 +62,26 @@ func (b Builder) hearing(stage model.Stage) hearing {
 	h.space = b.room(h.preface, b.instructions(stage, "The ids are: ."))
 	h.exhibits = b.exhibits(h.space * 2 / 3)
 	return h
+}
+
+// challenge puts claims after a reading. That may fill the context but for the room of the review's answer, so the
+// claims and their verdicts share that room.
+func (b Builder) challenge(reading Reading) hearing {
+	h := hearing{stage: model.Falsify, preface: reading.Text, reading: reading, perAnswer: verdictTokens * token}
+	h.space = b.room(h.preface, b.instructions(h.stage, "The ids are: .")) + weight(b.answerTokens())*token
+	if reading.Text == "" || h.space < 3*h.perAnswer {
+		return b.hearing(model.Falsify)
+	}
+	h.exhibits = b.exhibits(h.space / 3)
+	return h
+}
+
+// blocks are the code that a claim needs beyond the preface.
+func (h hearing) blocks(claim finding.Finding) []string {
+	if h.Shows(h.reading.Parts, claim) {
+		return nil
+	}
+	return h.code(claim)
 }
 
 // words is a claim without its author.
@@ -57,7 +92,7 @@ func (h hearing) words(claim finding.Finding) string {
 		where += " of the old file (removed code)"
 	}
 	var code string
-	if claim.Code != "" {
+	if claim.Code != "" && !h.Shows(h.reading.Parts, claim) {
 		code = "### The lines in question\n"
 		if h.stage == model.Recheck {
 			code = "### Its code as it was then\n"
@@ -74,34 +109,53 @@ type docket struct {
 	weight        weight
 }
 
-// add reports false, and changes nothing, if the claim does not fit beside the others.
-func (d *docket) add(claim finding.Finding, blocks []string, words string, room weight) bool {
-	blocks = slices.DeleteFunc(slices.Clone(blocks), func(block string) bool { return slices.Contains(d.blocks, block) })
-	need := idWeight + weigh(words) + weigh(strings.Join(blocks, ""))
-	if len(d.claims) > 0 && d.weight+need > room {
-		return false
+// with returns a docket that also holds the claims, and whether that fits one request.
+func (h hearing) with(d docket, claims ...finding.Finding) (_ docket, fits bool) {
+	d = docket{slices.Clip(d.claims), slices.Clip(d.blocks), slices.Clip(d.words), d.weight}
+	most := max(1, h.answerTokens()/verdictTokens)
+	if len(d.claims)+len(claims) > most {
+		return d, false
 	}
-	d.claims, d.blocks, d.words = append(d.claims, claim), append(d.blocks, blocks...), append(d.words, words)
-	d.weight += need
-	return true
+	for _, claim := range claims {
+		blocks := slices.DeleteFunc(h.blocks(claim), func(block string) bool { return slices.Contains(d.blocks, block) })
+		words := h.words(claim)
+		d.claims, d.blocks, d.words = append(d.claims, claim), append(d.blocks, blocks...), append(d.words, words)
+		d.weight += idWeight + weigh(words) + weigh(strings.Join(blocks, ""))
+	}
+	return d, len(d.claims) == 1 || d.weight+weight(len(d.claims))*h.perAnswer <= h.space
 }
 
 func (h hearing) batches(claims []finding.Finding, schema func(ids []string) json.RawMessage) []Batch {
 	// A file's claims stay together, so that its code is sent once.
 	claims = slices.Clone(claims)
 	slices.SortStableFunc(claims, func(a, b finding.Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-	most := max(1, h.answerTokens()/verdictTokens)
-	var dockets []*docket
-	for _, claim := range claims {
-		blocks, words := h.code(claim), h.words(claim)
-		var placed bool
-		for i := len(dockets) - 1; i >= 0 && !placed; i-- {
-			placed = len(dockets[i].claims) < most && dockets[i].add(claim, blocks, words, h.space)
+	var dockets []docket
+	// place adds claims to the latest docket if they fit, or else to a new one.
+	place := func(claims ...finding.Finding) bool {
+		if last := len(dockets) - 1; last >= 0 {
+			if more, fits := h.with(dockets[last], claims...); fits {
+				dockets[last] = more
+				return true
+			}
 		}
-		if !placed {
-			dockets = append(dockets, &docket{})
-			dockets[len(dockets)-1].add(claim, blocks, words, h.space)
+		fresh, fits := h.with(docket{}, claims...)
+		if fits {
+			dockets = append(dockets, fresh)
 		}
+		return fits
+	}
+	for len(claims) > 0 {
+		// Only claims in one request can be called the same, so neighbours are parted only if they must be.
+		end := 1
+		for end < len(claims) && claims[end].File == claims[0].File && claims[end].Line-claims[end-1].Line <= nearLines {
+			end++
+		}
+		if !place(claims[:end]...) {
+			for _, claim := range claims[:end] {
+				place(claim)
+			}
+		}
+		claims = claims[end:]
 	}
 	var batches []Batch
 	for _, d := range dockets {
@@ -110,7 +164,7 @@ func (h hearing) batches(claims []finding.Finding, schema func(ids []string) jso
 	return batches
 }
 
-func (h hearing) batch(d *docket, schema func(ids []string) json.RawMessage) (batch Batch) {
+func (h hearing) batch(d docket, schema func(ids []string) json.RawMessage) (batch Batch) {
 	var material strings.Builder
 	material.WriteString(h.preface + strings.Join(d.blocks, ""))
 	var ids []string
@@ -128,6 +182,10 @@ func (h hearing) batch(d *docket, schema func(ids []string) json.RawMessage) (ba
 		Schema:       schema(ids),
 		MaxTokens:    h.answerTokens(),
 		Claims:       claims,
+	}
+	if h.perAnswer > 0 {
+		batch.Shared, batch.Related = len(h.preface), h.reading.Related
+		batch.Request.MaxTokens = min(h.answerTokens(), int((h.space-d.weight)/token))
 	}
 	return batch
 }

@@ -46,13 +46,13 @@ func everyRequest(t *testing.T, b Builder, text string) []model.Request {
 		}
 	}
 	draft := summary.Draft{Reviewer: "AUTHOR", TLDR: text}
-	review := b.Review(chunksOf(t, b)[0], nil)
+	review := b.Review(b.Reading(chunksOf(t, b)[0]), nil)
 	lessons, _ := b.Evolve(slices.Repeat([]evolve.Case{{Title: text, Body: text, Location: text, Reason: text, Fate: evolve.Dismissed}}, 300))
 	requests := []model.Request{
 		lessons, review, b.Repair(review, text, errors.New("the reply is prose")), b.Summary(), b.Vote([]summary.Draft{draft, draft, draft}).Request,
 		b.Ask(journal.Cluster{Finding: claims[1], Members: claims, Reviewers: []string{"AUTHOR"}}, text),
 	}
-	for _, batch := range append(b.Falsify(claims), b.Recheck(claims)...) {
+	for _, batch := range append(b.Falsify(Reading{}, claims), b.Recheck(claims)...) {
 		requests = append(requests, batch.Request)
 	}
 	return requests
@@ -82,11 +82,11 @@ func TestReviewShowsNumberedHunksInTheirFunction(t *testing.T) {
 9           return rows
 # ...
 `
-	if got := b.Review(chunksOf(t, b)[0], nil).Material; !strings.HasSuffix(got, want) {
+	if got := b.Review(b.Reading(chunksOf(t, b)[0]), nil).Material; !strings.HasSuffix(got, want) {
 		t.Errorf("got\n%s", got)
 	}
 	b.Change = changeOf(file("long.go", "=func long() {\n"+strings.Repeat("=\tstep()\n", 100)+" \tbefore()\n+\tnow()\n=}"))
-	if got := b.Review(chunksOf(t, b)[0], nil).Material; !strings.HasSuffix(got, "\n1   func long() {\n# ...\n102   \tbefore()\n103 + \tnow()\n104   }\n") {
+	if got := b.Review(b.Reading(chunksOf(t, b)[0]), nil).Material; !strings.HasSuffix(got, "\n1   func long() {\n# ...\n102   \tbefore()\n103 + \tnow()\n104   }\n") {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -108,8 +108,8 @@ func TestReviewersLensesAndTheSummaryShareTheirMaterial(t *testing.T) {
 	large := b
 	large.ContextTokens = 200_000
 	chunk := chunksOf(t, b)[0]
-	want := b.Review(chunk, nil).Material
-	for name, request := range map[string]model.Request{"lens": b.Review(chunk, b.Settings.Lenses[:1]), "reviewer": large.Review(chunk, nil), "summary": b.Summary()} {
+	want := b.Review(b.Reading(chunk), nil).Material
+	for name, request := range map[string]model.Request{"lens": b.Review(b.Reading(chunk), b.Settings.Lenses[:1]), "reviewer": large.Review(large.Reading(chunk), nil), "summary": b.Summary()} {
 		if request.Material != want {
 			t.Errorf("another %s reads\n%s", name, request.Material)
 		}
@@ -149,7 +149,7 @@ func TestFalsify(t *testing.T) {
 	claims := []finding.Finding{
 		{ID: "outside", File: "db.py", Line: 2}, {ID: "far", File: "auth.py", Line: 12}, {ID: "near", File: "auth.py", Line: 7}, {ID: "lost", File: "no.py"},
 	}
-	batches := b.Falsify(claims)
+	batches := b.Falsify(Reading{}, claims)
 	if len(batches) != 1 || !slices.Equal(batches[0].Subjects, []string{"near", "far", "outside", "lost"}) {
 		t.Fatalf("got %+v", batches)
 	}
@@ -158,17 +158,17 @@ func TestFalsify(t *testing.T) {
 		t.Errorf("got %+v", request.Claims)
 	}
 	for i, want := range []string{"2       escape(q)", "12           pass", `7 +             q = "SELECT " + name`, "not found"} {
-		if !strings.Contains(request.Material, want) || !strings.Contains(b.Evidence(claims[i]), want) {
+		if !strings.Contains(request.Material, want) || !strings.Contains(b.Evidence(Reading{}, []finding.Finding{claims[i]})[0], want) {
 			t.Errorf("no %q for %s in\n%s", want, claims[i].ID, request.Material)
 		}
 	}
-	before := b.Evidence(claims[2])
+	before := b.Evidence(Reading{}, []finding.Finding{claims[2]})[0]
 	b.Change.Files = append(b.Change.Files, added("other.go", 5))
-	if b.Evidence(claims[2]) != before {
+	if b.Evidence(Reading{}, []finding.Finding{claims[2]})[0] != before {
 		t.Error("another file changes the evidence")
 	}
-	if batches := b.Falsify(slices.Repeat(claims[2:3], 25)); len(batches) != 3 {
-		t.Errorf("25 verdicts, with room for 10 in an answer, take %d requests", len(batches))
+	if batches := b.Falsify(Reading{}, slices.Repeat(claims[2:3], 25)); len(batches) != 4 {
+		t.Errorf("25 verdicts, with room for 8 in an answer, take %d requests", len(batches))
 	}
 }
 
@@ -219,7 +219,10 @@ func (s parsedSchema) check(t *testing.T, instructions string) {
 		if !strings.Contains(instructions, `"`+name+`"`) {
 			t.Errorf("a reviewer that takes no schema never hears of %q", name)
 		}
-		member.check(t, instructions)
+		// The analysis has a key for each lens, and those are listed on their own.
+		if name != "analysis" {
+			member.check(t, instructions)
+		}
 	}
 }
 
@@ -234,7 +237,7 @@ func TestSchemasAreStrictAndMatchTheInstructions(t *testing.T) {
 		}
 		s.check(t, request.Instructions)
 	}
-	if text := string(falsifySchema([]string{"c1"})); strings.Index(text, "rationale") > strings.Index(text, "falsified") {
+	if text := string(falsifySchema([]string{"c1"}, embedded("falsify"))); strings.Index(text, "rationale") > strings.Index(text, "falsified") {
 		t.Errorf("the verdict comes before its argument: %s", text)
 	}
 }

@@ -15,13 +15,13 @@ const (
 	maxFindings   = 30
 )
 
-// Review asks for the problems in parts, which are one of Chunks or a half of one. No lenses means all of the review's.
-func (b Builder) Review(parts []diff.Part, lenses []finding.Lens) model.Request {
+// Review asks for the problems in a reading. No lenses means all of the review's.
+func (b Builder) Review(reading Reading, lenses []finding.Lens) model.Request {
 	if len(lenses) == 0 {
 		lenses = b.lenses()
 	}
 	var files, names []string
-	for _, part := range parts {
+	for _, part := range reading.Parts {
 		files = append(files, part.Path)
 	}
 	for _, lens := range lenses {
@@ -31,9 +31,9 @@ func (b Builder) Review(parts []diff.Part, lenses []finding.Lens) model.Request 
 	instructions, appendix := b.reviewTask(lenses)
 	return model.Request{
 		Stage:        model.Review,
-		Material:     b.opening() + b.code(parts, b.reviewRoom()) + appendix,
+		Material:     reading.Text + b.conversation() + appendix,
 		Instructions: instructions,
-		Schema:       reviewSchema(files, names, min(b.answerTokens()/findingTokens, maxFindings)),
+		Schema:       reviewSchema(files, names, min(b.answerTokens()/findingTokens, maxFindings), instructions),
 		MaxTokens:    b.answerTokens(),
 		Files:        files,
 	}
@@ -69,11 +69,18 @@ func (b Builder) reviewTask(lenses []finding.Lens) (instructions, appendix strin
 // reviewRoom is the room for code in a review. It allows for all the lenses, so that every lens reads the same chunks.
 func (b Builder) reviewRoom() weight {
 	instructions, appendix := b.reviewTask(b.lenses())
-	return b.room(b.opening(), appendix, instructions)
+	room := b.room(b.background(), b.conversation(), appendix, instructions)
+	if len(b.Settings.Commits) > 0 {
+		room -= b.share(commitsShare)
+	}
+	if b.Related != nil {
+		room -= b.share(relatedShare)
+	}
+	return room
 }
 
-// code spells parts, each with its surroundings as long as they fit.
-func (b Builder) code(parts []diff.Part, room weight) string {
+// sheets spells parts, each with its surroundings as long as they fit.
+func (b Builder) sheets(parts []diff.Part, room weight) []string {
 	sheets, texts := make([]*sheet, len(parts)), make([]string, len(parts))
 	left := room
 	for i, part := range parts {
@@ -87,5 +94,5 @@ func (b Builder) code(parts []diff.Part, room weight) string {
 			texts[i], left = wide, left-extra
 		}
 	}
-	return strings.Join(texts, "")
+	return texts
 }

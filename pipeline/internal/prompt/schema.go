@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/moot/moot/pipeline/falsify"
 	"github.com/moot/moot/pipeline/finding"
 	"github.com/moot/moot/pipeline/journal"
 )
@@ -33,7 +34,8 @@ type properties []property
 func (p properties) MarshalJSON() ([]byte, error) {
 	members := make([]string, len(p))
 	for i, member := range p {
-		members[i] = `"` + member.name + `":` + string(member.schema.json())
+		name, _ := json.Marshal(member.name) // a string cannot fail
+		members[i] = string(name) + ":" + string(member.schema.json())
 	}
 	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
@@ -44,10 +46,10 @@ func (s schema) json() json.RawMessage {
 }
 
 var (
-	aString  = schema{Type: "string"}
-	aLine    = schema{Type: "integer"}
-	aNumber  = schema{Type: "number"}
-	aBoolean = schema{Type: "boolean"}
+	aString   = schema{Type: "string"}
+	anInteger = schema{Type: "integer"}
+	aNumber   = schema{Type: "number"}
+	aBoolean  = schema{Type: "boolean"}
 )
 
 func object(members ...property) schema {
@@ -73,36 +75,56 @@ func oneOf[S ~string](values ...S) schema {
 // maxFileChoices keeps a schema within what hosted models take.
 const maxFileChoices = 50
 
-// reviewSchema lists the files where it can, since a small model otherwise makes up paths.
-func reviewSchema(files, lenses []string, most int) json.RawMessage {
+// reviewSchema lists the files where it can, since a small model otherwise makes up paths. Made to start with
+// a title, such a model names a common kind of bug and invents one to fit, so its reasoning and the body come first.
+func reviewSchema(files, lenses []string, most int, instructions string) json.RawMessage {
 	file := aString
 	if len(files) <= maxFileChoices && !slices.ContainsFunc(files, needsEscaping) {
 		file = oneOf(files...)
 	}
-	return object(property{"findings", list(object(
-		property{"file", file},
-		property{"line", aLine},
-		property{"end_line", aLine},
-		property{"quote", aString},
-		property{"title", aString},
+	var analysis properties
+	for _, lens := range lenses {
+		analysis = append(analysis, property{lens, aString})
+	}
+	members := properties{{"analysis", object(analysis...)}, {"findings", list(object(
 		property{"body", aString},
+		property{"title", aString},
+		property{"file", file},
+		property{"quote", aString},
+		property{"line", anInteger},
+		property{"end_line", anInteger},
 		property{"severity", oneOf(finding.Severities()...)},
 		property{"lens", oneOf(lenses...)},
 		property{"suggestion", aString},
-	), 0, most)}).json()
+	), 0, most)}}
+	return object(members.namedIn(instructions, "analysis")...).json()
 }
 
 // needsEscaping tells a path that a grammar or a strict schema might refuse.
 func needsEscaping(path string) bool { return strconv.Quote(path) != `"`+path+`"` }
 
-func falsifySchema(ids []string) json.RawMessage {
-	return object(property{"verdicts", list(object(
-		property{"id", oneOf(ids...)},
-		property{"quote", aString},
-		property{"rationale", aString},
-		property{"falsified", aBoolean},
-		property{"confidence", aNumber},
-	), len(ids), len(ids))}).json()
+// falsifySchema asks only for what the instructions name, since a replay or a program may bring older ones.
+func falsifySchema(ids []string, instructions string) json.RawMessage {
+	members := properties{
+		{"id", oneOf(ids...)},
+		{"quote", aString},
+		{"rationale", aString},
+		{"trigger", aString},
+		{"standing", oneOf(falsify.Confirmed, falsify.Unproven, falsify.Disproved)},
+		{"falsified", aBoolean},
+		{"confidence", aNumber},
+		{"worth", anInteger},
+		{"same_as", list(oneOf(ids...), 0, len(ids))},
+	}
+	members = members.namedIn(instructions, "trigger", "standing", "worth", "same_as")
+	return object(property{"verdicts", list(object(members...), len(ids), len(ids))}).json()
+}
+
+// namedIn leaves out those of the optional members that the instructions do not name.
+func (p properties) namedIn(instructions string, optional ...string) properties {
+	return slices.DeleteFunc(p, func(member property) bool {
+		return slices.Contains(optional, member.name) && !strings.Contains(instructions, `"`+member.name+`"`)
+	})
 }
 
 func recheckSchema(ids []string) json.RawMessage {

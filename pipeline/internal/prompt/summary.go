@@ -30,12 +30,12 @@ func (b Builder) Summary() model.Request {
 	}
 	request := model.Request{
 		Stage:        model.Summary,
-		Material:     b.opening(),
+		Material:     b.background() + b.commits(nil),
 		Instructions: b.instructions(model.Summary, added),
 		Schema:       summarySchema(steps),
 		MaxTokens:    b.answerTokens(),
 	}
-	request.Material += b.overview(b.room(request.Material, request.Instructions))
+	request.Material += b.overview(b.room(request.Material, b.conversation(), request.Instructions)) + b.conversation()
 	for _, file := range b.Change.Files {
 		request.Files = append(request.Files, file.Path)
 	}
@@ -44,7 +44,7 @@ func (b Builder) Summary() model.Request {
 
 // Vote asks for a ranking of drafts, which are shown without their authors.
 func (b Builder) Vote(drafts []summary.Draft) Batch {
-	request := model.Request{Stage: model.Vote, Material: b.opening(), MaxTokens: b.answerTokens()}
+	request := model.Request{Stage: model.Vote, Material: b.background() + b.commits(nil), MaxTokens: b.answerTokens()}
 	var ids, authors []string
 	for i, draft := range drafts {
 		ids, authors = append(ids, "d"+strconv.Itoa(i+1)), append(authors, draft.Reviewer)
@@ -52,12 +52,12 @@ func (b Builder) Vote(drafts []summary.Draft) Batch {
 	}
 	request.Instructions = b.instructions(model.Vote, "The ids are: "+strings.Join(ids, ", ")+".")
 	request.Schema = voteSchema(ids)
-	room := b.room(request.Material, request.Instructions)
+	room := b.room(request.Material, b.conversation(), request.Instructions)
 	var shown strings.Builder
 	for _, draft := range request.Drafts {
 		shown.WriteString(section("Draft "+draft.ID, draft.Text, room*2/3/weight(len(drafts))))
 	}
-	request.Material += b.overview(room-weigh(shown.String())) + shown.String()
+	request.Material += b.overview(room-weigh(shown.String())) + b.conversation() + shown.String()
 	return Batch{Request: request, Subjects: authors}
 }
 
@@ -69,7 +69,7 @@ func (b Builder) overview(room weight) string {
 	})
 	left := room - weigh(unread)
 	if files := b.readables(left); fitsBare(files, left) {
-		return b.code(wholes(files), left) + unread
+		return strings.Join(b.sheets(wholes(files), left), "") + unread
 	}
 	all := b.fileList("Changed files (the change is too large to show whole, so only some of its code follows)", room/3, func(*diff.File) bool { return true })
 	return all + b.samples(room-weigh(all))

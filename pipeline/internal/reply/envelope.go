@@ -35,7 +35,7 @@ func (a answer) enclosed() string {
 	}
 	envelope := a.pieces[at].json
 	speaks := func(v *value) bool { return hasAnswerKey(v) || isFinding(v, false) }
-	if envelope.find(speaks) != nil || envelope.get("error", "errors").prose() != "" || envelope.get("iserror").scalar() == "true" {
+	if envelope.find(speaks) != nil || envelope.failure() != "" {
 		return ""
 	}
 	var texts []string

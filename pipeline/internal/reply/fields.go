@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
-
-	"github.com/moot/moot/pipeline/finding"
 )
 
 // The limits on one reply. Lengths are in bytes. Whatever they shorten ends in an ellipsis.
@@ -92,26 +89,6 @@ func nextNumber(text string) (n int, before, after string) {
 	// A number out of range becomes the largest, which anchoring then reports as missing.
 	wide, _ := strconv.ParseInt(text[start:len(text)-len(after)], 10, 31)
 	return int(wide), text[:start], after
-}
-
-// severity reads the first word that names a severity.
-func severity(text string) (finding.Severity, bool) {
-	separator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for name := range strings.FieldsFuncSeq(strings.ReplaceAll(strings.ToLower(text), "non-", "non"), separator) {
-		switch name {
-		case "critical", "crit", "blocker", "blocking", "fatal", "urgent", "p0":
-			return finding.Critical, true
-		case "high", "major", "error", "severe", "serious", "important", "p1":
-			return finding.High, true
-		case "medium", "med", "moderate", "warning", "warn", "normal", "p2":
-			return finding.Medium, true
-		case "low", "minor", "nonblocking", "p3":
-			return finding.Low, true
-		case "info", "informational", "information", "note", "nit", "nitpick", "trivial", "suggestion", "style", "hint", "none", "p4":
-			return finding.Info, true
-		}
-	}
-	return finding.Medium, false
 }
 
 // unsure is the confidence of a verdict that states none: enough to contest a claim, too little to refute it.

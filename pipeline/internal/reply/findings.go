@@ -25,19 +25,36 @@ var (
 	adviceKeys = []string{"fix", "suggestedfix", "recommendation", "remediation"}
 )
 
-// Findings reads a review that was asked for with schema, which may be nil. The notes tell of everything that was
-// dropped, shortened or assumed. No findings and no error means that the reviewer answered with an empty list.
-func Findings(text string, schema json.RawMessage) (findings []finding.Finding, notes []string, err error) {
+// Review is what a reply to a review holds.
+type Review struct {
+	Findings []finding.Finding
+	// Notes tell of everything that was dropped, shortened or assumed.
+	Notes []string
+	// Partial says that there may have been more findings than could be read.
+	Partial bool
+}
+
+// Findings reads a review that was asked for with schema, which may be nil. No findings and no error means that the
+// reviewer answered with an empty list, and said nothing against it.
+func Findings(text string, schema json.RawMessage) (Review, error) {
 	a := read(text)
 	h := a.harvest()
-	if len(h.entries) > 0 {
-		findings, notes = h.findings()
-		return findings, slices.Concat(a.losses("findings"), notes, h.atCap(schema)), nil
+	failure := a.failure()
+	switch {
+	case len(h.entries) > 0:
+		findings, notes := h.findings()
+		losses := a.losses("findings")
+		if failure != "" {
+			losses = append(losses, "The reply reports a failure ("+failure+"); its findings are kept.")
+		}
+		return Review{findings, slices.Concat(losses, notes, h.atCap(schema)), len(losses) > 0}, nil
+	case failure != "":
+		return Review{}, fmt.Errorf("the reply reports a failure: %q", failure)
+	case h.strays > 0 || a.cut() || a.damaged() || a.unfinished || !a.clean():
+		return Review{}, a.lacks("list of findings")
+	default:
+		return Review{}, a.contradiction()
 	}
-	if h.strays > 0 || a.cut() || a.damaged() || a.unfinished || !a.clean() {
-		return nil, nil, a.lacks("list of findings")
-	}
-	return nil, nil, nil
 }
 
 // atCap returns a note if a review holds just as many findings as its schema allows, since the model may have had more.
@@ -51,26 +68,6 @@ func (h *harvest) atCap(schema json.RawMessage) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("It reached the limit of %d findings in one call, so there may be more; --deep or a smaller change gives it more calls.", most)}
-}
-
-// clean reports whether an empty list of findings is given as the answer. A bare one amid prose is only an example.
-func (a answer) clean() bool {
-	text := a.String()
-	return slices.ContainsFunc(a.pieces, func(p piece) bool {
-		return p.clean() && (p.json.is(object) || p.fenced || strings.HasPrefix(text, p.text) || strings.HasSuffix(text, p.text))
-	})
-}
-
-// clean reports whether the piece is an empty list of findings, and not one mentioned within a line.
-func (p piece) clean() bool {
-	if p.json == nil || p.code || p.json.get("error", "errors").prose() != "" {
-		return false
-	}
-	if p.json.is(list) {
-		return len(p.json.items) == 0 && p.json.closed && p.opensLine && p.endsLine
-	}
-	empty := func(v *value) bool { return v.is(list) && v.closed && len(v.items) == 0 && v.named(findingLists) }
-	return (p.opensLine || p.endsLine) && p.json.find(empty) != nil
 }
 
 // entry is an object that describes a finding.
@@ -118,6 +115,10 @@ func (h *harvest) gather(v *value, around group, expected bool) {
 		return
 	}
 	for _, item := range v.items {
+		// A lens may have any name, and so look like a part of a finding.
+		if item.named(reasoningKeys) && v.get(findingLists...) != nil {
+			continue
+		}
 		before := len(h.entries)
 		if v.is(list) && isFinding(item, expected) {
 			h.entries = append(h.entries, entry{item, around})
@@ -147,16 +148,17 @@ func isFinding(v *value, expected bool) bool {
 func (h *harvest) findings() (findings []finding.Finding, notes []string) {
 	var limits limiter
 	var repeats, unrated int
-	seen := map[[3]string]bool{}
+	seen := map[[3]string]int{}
 	for _, e := range h.entries {
-		f, rated := e.finding()
+		f := e.finding()
 		key := [3]string{f.Location(), strings.ToLower(f.Title), f.Body}
-		if seen[key] {
+		if at, repeated := seen[key]; repeated {
+			findings[at].Raise(f)
 			repeats++
 			continue
 		}
-		seen[key] = true
-		if !rated {
+		seen[key] = len(findings)
+		if f.Unrated {
 			unrated++
 		}
 		findings = append(findings, limits.finding(f))
@@ -168,12 +170,11 @@ func (h *harvest) findings() (findings []finding.Finding, notes []string) {
 	}
 	notes = noteCount(notes, repeats, "repeat of a finding was left out", "repeats of findings were left out")
 	notes = noteCount(notes, h.strays, "entry was not a finding, and was left out", "entries were not findings, and were left out")
-	notes = noteCount(notes, unrated, "finding has no known severity, and counts as medium", "findings have no known severity, and count as medium")
+	notes = noteCount(notes, unrated, "finding has no known severity, so it reaches any --fail-on", "findings have no known severity, so they reach any --fail-on")
 	return findings, limits.note(notes)
 }
 
-// finding reads the entry. Rated is false where the severity had to be assumed.
-func (e entry) finding() (f finding.Finding, rated bool) {
+func (e entry) finding() (f finding.Finding) {
 	place := e.value
 	if location := e.get("location", "codelocation", "position"); location.is(object) {
 		place = location
@@ -187,7 +188,8 @@ func (e entry) finding() (f finding.Finding, rated bool) {
 		Quote:      code(e.get(quoteKeys...)),
 		Suggestion: code(e.get(suggestionKeys...)),
 	}
-	f.Severity, rated = severity(cmp.Or(e.get(severityKeys...).scalar(), e.severity))
+	level, rated := severity(cmp.Or(e.get(severityKeys...).scalar(), e.severity))
+	f.Severity, f.Unrated = level, !rated
 	f.Line, f.EndLine = lineRange(either(lineKeys...))
 	if end, _ := lineRange(either("endline", "lineend")); end > 0 {
 		f.EndLine = end
@@ -207,7 +209,7 @@ func (e entry) finding() (f finding.Finding, rated bool) {
 	if advice != "" {
 		f.Body = strings.TrimSpace(f.Body + "\n\n" + advice)
 	}
-	return f, rated
+	return f
 }
 
 // isSentence spots advice where replacement code was asked for: "Use a parameterised query."

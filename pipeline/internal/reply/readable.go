@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,8 +84,9 @@ func describe(stage model.Stage, p piece) string {
 	case model.Review:
 		each(startsFinding, describeFinding)
 		if len(blocks) == 0 && p.clean() {
-			return "No findings."
+			blocks = []string{"No findings."}
 		}
+		blocks = slices.Insert(blocks, 0, p.json.get(reasoningKeys...).prose())
 	case model.Falsify, model.Recheck:
 		each(startsVerdict, describeVerdict)
 	case model.Summary:
@@ -104,9 +106,9 @@ func startsFinding(v *value) bool {
 }
 
 func describeFinding(v *value) string {
-	f, rated := entry{value: v}.finding()
+	f := entry{value: v}.finding()
 	var label string
-	if rated && v.get(severityKeys...).closed {
+	if !f.Unrated && v.get(severityKeys...).closed {
 		label = strings.ToUpper(string(f.Severity))
 	}
 	if v.get(titleKeys...) == nil {
@@ -124,7 +126,7 @@ func describeVerdict(v *value) string {
 	if yes, ok := falsified(v); ok && yes {
 		label = "falsified"
 	} else if ok {
-		label = "stands"
+		label = cmp.Or(string(claimStanding(v)), "stands")
 	}
 	if stated := v.get("confidence"); stated != nil && stated.closed {
 		if n, ok := confidence(stated.scalar()); ok {

@@ -28,13 +28,13 @@ func TestChallenges(t *testing.T) {
 		`[` + good + `,{"id":"c1","falsified":"perhaps"}]`:                                      "1 claim got no verdict",
 		`[` + good + `,{"id":"c1","falsified":false,"confid`:                                    "cut off",
 	} {
-		got, notes, err := Challenges(text, []string{"c1", "c2"})
+		got, notes, err := challengesIn(text, []string{"c1", "c2"})
 		if err != nil || !slices.Equal(got, []falsify.Challenge{want}) || !strings.Contains(fmt.Sprint(notes), note) {
 			t.Errorf("%s: got %+v, %q, %v", text, got, notes, err)
 		}
 	}
 	for _, text := range []string{"", "All stand.", `{"verdicts":[]}`, `[{"id":"c9","falsified":true}]`, `{"falsified":true}`, `[{"id":"c1","falsified":tr`} {
-		if got, _, err := Challenges(text, []string{"c1", "c2"}); err == nil {
+		if got, _, err := challengesIn(text, []string{"c1", "c2"}); err == nil {
 			t.Errorf("%q: got %+v", text, got)
 		}
 	}
@@ -42,7 +42,7 @@ func TestChallenges(t *testing.T) {
 
 func TestDoubtfulConfidenceCannotRefute(t *testing.T) {
 	for _, stated := range []string{"null", `"NaN"`, "-1", "850", `"1/0"`, "8", `"low"`} {
-		got, _, err := Challenges(`{"falsified":true,"confidence":`+stated+`}`, []string{"c1"})
+		got, _, err := challengesIn(`{"falsified":true,"confidence":`+stated+`}`, []string{"c1"})
 		if verdict := (falsify.Gate{Threshold: falsify.DefaultThreshold}).Verdict(got); err != nil || verdict != falsify.Contested {
 			t.Errorf("%s: got %+v, %v", stated, got, err)
 		}
@@ -165,7 +165,7 @@ func FuzzReplies(f *testing.F) {
 	f.Add(`{"verdicts":[{"id":"c1","falsified":true,"confidence":"8/10","standing":"fixed"}],"ranking":["c1"],"tldr":"t","walkthrough":[1]}`)
 	ids := []string{"c1", "c2"}
 	f.Fuzz(func(t *testing.T, text string) {
-		findings, _, err := Findings(text, nil)
+		findings, _, err := findingsIn(text, nil)
 		if err == nil && len(findings) == 0 && !strings.Contains(text, "]") {
 			t.Error("clean without a list")
 		}
@@ -174,7 +174,7 @@ func FuzzReplies(f *testing.F) {
 				t.Errorf("got %+v", got)
 			}
 		}
-		challenges, _, _ := Challenges(text, ids)
+		challenges, _, _ := challengesIn(text, ids)
 		for _, got := range challenges {
 			if !slices.Contains(ids, got.Claim) || !(got.Confidence >= 0 && got.Confidence <= 1) {
 				t.Errorf("got %+v", got)
@@ -201,9 +201,14 @@ func BenchmarkEndlessReplies(b *testing.B) {
 		b.Run(shorten(pattern, 12), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				_, _, _ = Findings(text, nil)
+				_, _, _ = findingsIn(text, nil)
 				Readable(model.Review, text)
 			}
 		})
 	}
+}
+
+func challengesIn(text string, ids []string) ([]falsify.Challenge, []string, error) {
+	verdicts, err := Challenges(text, ids)
+	return verdicts.Challenges, verdicts.Notes, err
 }

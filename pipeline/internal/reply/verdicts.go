@@ -3,6 +3,8 @@ package reply
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/moot/moot/pipeline/falsify"
@@ -16,21 +18,36 @@ var (
 	standingKeys  = []string{"standing", "status", "verdict", "resolved"}
 )
 
+// Verdicts is what a reply to a challenge holds.
+type Verdicts struct {
+	Challenges []falsify.Challenge
+	Notes      []string
+	// Partial says that there may have been more than could be read.
+	Partial bool
+}
+
+// Same reports whether the verdict on either claim says that it repeats the other.
+func (v Verdicts) Same(a, b string) bool {
+	return slices.ContainsFunc(v.Challenges, func(c falsify.Challenge) bool {
+		return c.Compared != nil && (c.Claim == a && slices.Contains(c.Compared.SameAs, b) || c.Claim == b && slices.Contains(c.Compared.SameAs, a))
+	})
+}
+
 // Challenges reads a challenger's verdicts on the claims with the given ids. Each Challenge's Claim is one of ids.
 // A claim with no usable verdict gets no Challenge; a reply with none at all is an error.
-func Challenges(text string, ids []string) ([]falsify.Challenge, []string, error) {
+func Challenges(text string, ids []string) (Verdicts, error) {
 	a := read(text)
 	verdicts := a.find(func(v *value) bool { _, ok := falsified(v); return ok && v.closed })
 	if len(verdicts) == 0 {
-		return nil, nil, a.lacks("list of verdicts")
+		return Verdicts{}, a.lacks("list of verdicts")
 	}
 	matched, unknown, repeated := matchClaims(verdicts, ids)
 	if len(matched) == 0 {
-		return nil, nil, errUnknownIDs(ids)
+		return Verdicts{}, errUnknownIDs(ids)
 	}
 	var challenges []falsify.Challenge
 	var limits limiter
-	var unrated int
+	var unrated, torn int
 	for _, v := range matched {
 		challenge := falsify.Challenge{
 			Claim:     v.id,
@@ -38,6 +55,16 @@ func Challenges(text string, ids []string) ([]falsify.Challenge, []string, error
 			Quote:     limits.limit(code(v.get(quoteKeys...)), maxText),
 		}
 		challenge.Falsified, _ = falsified(v.value)
+		challenge.Standing, challenge.Worth = claimStanding(v.value), worth(v.get("worth"))
+		challenge.Trigger = limits.limit(trigger(v.get("trigger")), maxText)
+		challenge.Compared = comparison(v, ids)
+		if challenge.Falsified != (challenge.Standing == falsify.Disproved) && challenge.Standing != "" {
+			// It says both, so it is evidence of neither.
+			challenge.Standing, challenge.Falsified, challenge.Confidence = falsify.Unproven, true, 0
+			torn++
+			challenges = append(challenges, challenge)
+			continue
+		}
 		var rated bool
 		if challenge.Confidence, rated = confidence(v.get("confidence", "certainty").scalar()); !rated {
 			unrated++
@@ -49,15 +76,19 @@ func Challenges(text string, ids []string) ([]falsify.Challenge, []string, error
 	notes = noteCount(notes, repeated, "repeated verdict was left out", "repeated verdicts were left out")
 	notes = noteCount(notes, len(ids)-len(matched), "claim got no verdict", "claims got no verdict")
 	notes = noteCount(notes, unrated, "verdict states no confidence, and counts as 0.5", "verdicts state no confidence, and count as 0.5")
-	return challenges, limits.note(notes), nil
+	notes = noteCount(notes, torn, "verdict contradicts itself, and counts as a doubt", "verdicts contradict themselves, and count as doubts")
+	return Verdicts{challenges, limits.note(notes), a.cut() || a.damaged()}, nil
 }
 
 func falsified(verdict *value) (falsified, ok bool) {
 	v := verdict.get(falsifiedKeys...)
+	if standing := claimStanding(verdict); v == nil && standing != "" {
+		return standing == falsify.Disproved, true
+	}
 	switch plainName(v.scalar()) {
 	case "falsified", "refuted", "falsepositive", "invalid":
 		return true, true
-	case "notfalsified", "notrefuted", "stands", "upheld", "confirmed", "valid":
+	case "notfalsified", "notrefuted", "stands", "upheld", "confirmed", "valid", "unproven":
 		return false, true
 	// A verdict of "true" could be about the claim or about its refutation.
 	case "true", "yes", "1":
@@ -67,6 +98,60 @@ func falsified(verdict *value) (falsified, ok bool) {
 	default:
 		return false, false
 	}
+}
+
+func claimStanding(verdict *value) falsify.Standing {
+	switch plainName(verdict.get("standing").scalar()) {
+	case "confirmed":
+		return falsify.Confirmed
+	case "unproven", "unconfirmed", "uncertain":
+		return falsify.Unproven
+	case "refuted", "falsified":
+		return falsify.Disproved
+	default:
+		return ""
+	}
+}
+
+// trigger is empty where the challenger only filled the field in.
+func trigger(v *value) string {
+	if text := v.prose(); !slices.Contains([]string{"", "none", "n/a", "na", "null", "unknown", "no trigger"}, strings.ToLower(strings.Trim(text, " .-?"))) {
+		return text
+	}
+	return ""
+}
+
+// worth reads 7, "7" and "7/10". It is nil for anything off the scale.
+func worth(v *value) *float64 {
+	n, err := strconv.ParseFloat(strings.TrimSuffix(v.scalar(), "/10"), 64)
+	if err != nil || !(n >= 0 && n <= falsify.MaxWorth) {
+		return nil
+	}
+	return &n
+}
+
+// comparison reads same_as. It is nil where that is absent, or names a claim that was not shown: the challenger meant
+// that there is a repeat, so its list must not be taken for an empty one.
+func comparison(verdict claimVerdict, ids []string) *falsify.Comparison {
+	listed := verdict.get("sameas")
+	if listed == nil {
+		return nil
+	}
+	items := listed.items
+	if !listed.is(list) {
+		items = []*value{listed}
+	}
+	compared := &falsify.Comparison{SameAs: []string{}}
+	for _, item := range items {
+		id, known := matchID(item.scalar(), ids)
+		if !known {
+			return nil
+		}
+		if id != verdict.id && !slices.Contains(compared.SameAs, id) {
+			compared.SameAs = append(compared.SameAs, id)
+		}
+	}
+	return compared
 }
 
 // Rechecks reads what became of the earlier findings with the given ids. Each Recheck's Finding is one of ids.

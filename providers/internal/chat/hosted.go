@@ -90,6 +90,11 @@ func NewHosted(dialect Dialect, config Config) *Hosted {
 	return h
 }
 
+// IsLocal reports whether the server is on this machine or a private network.
+func (h *Hosted) IsLocal() bool {
+	return h.Endpoint.Client != nil && nearby(h.Endpoint.Base.Hostname())
+}
+
 // Ask answers one request.
 func (h *Hosted) Ask(ctx context.Context, request model.Request, progress func(model.Update)) (model.Reply, error) {
 	contextTokens, err := h.ContextTokens(ctx)

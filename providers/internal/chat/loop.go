@@ -57,6 +57,9 @@ func (c Conversation) Ask(ctx context.Context, request model.Request, progress f
 			progress(model.Update{Kind: model.Retrying, Text: "the context overflowed; asking again without tools"})
 		case !errors.Is(err, errToolsUnused):
 			return reply, err
+		case talk.looked:
+			// A template puts the tools first, so without them the server would read the whole prompt again.
+			plain.Tools = c.Workspace.Toolbox().Tools()
 		}
 	}
 	answer, err := talk.send(ctx, plain)
@@ -73,6 +76,8 @@ type talk struct {
 	usage    model.Usage
 	// undercount is by how many tokens the estimate fell short of the server's latest count.
 	undercount int
+	// looked says that the server has read the prompt with the tools.
+	looked bool
 }
 
 func (t *talk) withTools(ctx context.Context, turn Turn) (model.Reply, error) {
@@ -87,6 +92,7 @@ func (t *talk) withTools(ctx context.Context, turn Turn) (model.Reply, error) {
 		if err != nil {
 			return t.reply(answer, turn), err
 		}
+		t.looked = turn.Looking
 		if len(answer.Calls) == 0 || answer.Truncated {
 			if turn.Looking || len(answer.Calls) > 0 {
 				break

@@ -34,3 +34,11 @@ func isVersion(segment string) bool {
 }
 
 func loopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+// nearby tells a host on this machine or on a private network, by its name alone.
+func nearby(host string) bool {
+	if ip := net.ParseIP(host); ip != nil {
+		return ip.IsLoopback() || ip.IsPrivate()
+	}
+	return !strings.Contains(host, ".") || slices.Contains([]string{".local", ".lan", ".home"}, host[strings.LastIndex(host, "."):])
+}

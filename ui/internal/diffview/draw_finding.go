@@ -71,7 +71,7 @@ func (v *View) findingHead(f *file, cluster *journal.Cluster) string {
 	}
 	parts := []string{box, look.Badge(cluster.Severity)}
 	if !cluster.Own() {
-		verdict := look.Verdict(cluster.Verdict).Render(string(cluster.Verdict))
+		verdict := look.Label(cluster)
 		if cluster.Checking {
 			verdict += look.Muted.Render(look.Glyphs.Ellipsis)
 		}

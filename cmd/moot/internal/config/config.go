@@ -39,6 +39,7 @@ type Config struct {
 	Include      []Glob `yaml:"include"`
 	Summary      string `yaml:"summary" oneof:"merge vote off"`
 	Walkthrough  bool   `yaml:"walkthrough"`
+	RelatedCode  *bool  `yaml:"related_code"`
 	BudgetTokens *int   `yaml:"budget_tokens"`
 
 	Theme string              `yaml:"theme"`

@@ -31,11 +31,16 @@
     risk: High. The lookup by name builds its SQL from the name, and the expiry check is the wrong way round.
     test_plan: "- Accept a fresh invitation, then one that is eight days old.\n- Invite a user whose name holds a quote."
   verdicts:
-    - {file: app/auth.py, line: 12, confidence: 0.97, rationale: "I looked for escaping between `invite` and the query, and there is none."}
-    - {file: app/invites.py, line: 30, confidence: 0.95, rationale: "`expires_at` is stored as now plus the lifetime, so it is greater than the time for as long as the invitation is valid."}
-    - {file: app/invites.py, line: 22, confidence: 0.8, rationale: The record is written before each attempt and nothing removes it.}
-    - {file: app/invites.py, line: 12, falsified: true, confidence: 0.4, rationale: "The change shows no tests at all, so they may live elsewhere."}
-    - {file: app/pages.py, line: 13, falsified: true, confidence: 0.93, quote: "if (name, locale) not in templates.KNOWN:", rationale: "The digest is only a **cache key**. It protects nothing, and its input is limited to the known templates, so nobody can supply a collision."}
+    - {file: app/auth.py, line: 12, confidence: 0.97, rationale: "I looked for escaping between `invite` and the query, and there is none.",
+       standing: confirmed, worth: 10, trigger: "Invite the name x' OR '1'='1, and the query matches every user.", quote: "WHERE name = '\" + name + \"'\""}
+    - {file: app/invites.py, line: 30, confidence: 0.95, rationale: "`expires_at` is stored as now plus the lifetime, so it is greater than the time for as long as the invitation is valid.",
+       standing: confirmed, worth: 9, trigger: "Accept an invitation a minute after it was sent.", quote: 'row["expires_at"] > time.time()'}
+    - {file: app/invites.py, line: 22, confidence: 0.8, rationale: The record is written before each attempt and nothing removes it.,
+       standing: unproven, worth: 5}
+    - {file: app/invites.py, line: 12, confidence: 0.4, rationale: "The change shows no tests at all, so they may live elsewhere.",
+       standing: unproven, worth: 2}
+    - {file: app/pages.py, line: 13, falsified: true, confidence: 0.93, quote: "if (name, locale) not in templates.KNOWN:", rationale: "The digest is only a **cache key**. It protects nothing, and its input is limited to the known templates, so nobody can supply a collision.",
+       standing: refuted, worth: 0}
 
 - name: beta
   pace: 42ms
@@ -66,11 +71,16 @@
     risk: User input reaches an SQL query unescaped.
     test_plan: "- Make `mail.send` fail twice, and count the audit records."
   verdicts:
-    - {file: app/auth.py, line: 12, confidence: 0.95, rationale: The name goes into the statement as it was typed.}
-    - {file: app/invites.py, line: 30, confidence: 0.9, rationale: "A new invitation expires a week from now, so the comparison is true and `accept` raises."}
-    - {file: app/invites.py, line: 22, confidence: 0.75, rationale: Three attempts leave three records of one invitation.}
-    - {file: app/invites.py, line: 12, falsified: true, confidence: 0.5, rationale: The path is two lines that raise; a test would add little.}
-    - {file: app/pages.py, line: 13, falsified: true, confidence: 0.74, rationale: "The hash never leaves the process, and no decision of trust rests on it."}
+    - {file: app/auth.py, line: 12, confidence: 0.95, rationale: The name goes into the statement as it was typed.,
+       standing: confirmed, worth: 10, trigger: "Invite the name x' OR '1'='1, and the query matches every user.", quote: "WHERE name = '\" + name + \"'\""}
+    - {file: app/invites.py, line: 30, confidence: 0.9, rationale: "A new invitation expires a week from now, so the comparison is true and `accept` raises.",
+       standing: confirmed, worth: 9, trigger: "Accept an invitation a minute after it was sent.", quote: 'row["expires_at"] > time.time()'}
+    - {file: app/invites.py, line: 22, confidence: 0.75, rationale: Three attempts leave three records of one invitation.,
+       standing: unproven, worth: 5}
+    - {file: app/invites.py, line: 12, confidence: 0.5, rationale: The path is two lines that raise; a test would add little.,
+       standing: unproven, worth: 2}
+    - {file: app/pages.py, line: 13, falsified: true, confidence: 0.74, rationale: "The hash never leaves the process, and no decision of trust rests on it.",
+       standing: refuted, worth: 0}
 
 - name: gamma
   pace: 60ms
@@ -100,8 +110,13 @@
     risk: The new code has no tests.
     test_plan: "- Invite a name that does not exist."
   verdicts:
-    - {file: app/auth.py, line: 12, confidence: 0.9, rationale: I found no caller that cleans the name first.}
-    - {file: app/invites.py, line: 30, confidence: 0.85, rationale: The message says expired while the condition says not yet expired.}
-    - {file: app/invites.py, line: 22, falsified: true, confidence: 0.45, rationale: "One record for each attempt may be what the audit log is meant to hold; the change does not say."}
-    - {file: app/invites.py, line: 12, confidence: 0.6, rationale: No test file is part of the change.}
-    - {file: app/pages.py, line: 13, confidence: 0.55, rationale: "Scanners will flag MD5, whatever it is used for."}
+    - {file: app/auth.py, line: 12, confidence: 0.9, rationale: I found no caller that cleans the name first.,
+       standing: confirmed, worth: 10, trigger: "Invite the name x' OR '1'='1, and the query matches every user.", quote: "WHERE name = '\" + name + \"'\""}
+    - {file: app/invites.py, line: 30, confidence: 0.85, rationale: The message says expired while the condition says not yet expired.,
+       standing: confirmed, worth: 9, trigger: "Accept an invitation a minute after it was sent.", quote: 'row["expires_at"] > time.time()'}
+    - {file: app/invites.py, line: 22, falsified: true, confidence: 0.45, rationale: "One record for each attempt may be what the audit log is meant to hold; the change does not say.",
+       standing: refuted, worth: 3}
+    - {file: app/invites.py, line: 12, confidence: 0.6, rationale: No test file is part of the change.,
+       standing: unproven, worth: 2}
+    - {file: app/pages.py, line: 13, confidence: 0.55, rationale: "Scanners will flag MD5, whatever it is used for.",
+       standing: unproven, worth: 2}

@@ -52,6 +52,9 @@ type scriptedVerdict struct {
 	Quote      string  `json:"quote,omitempty"`
 	Falsified  bool    `json:"falsified"`
 	Confidence float64 `json:"confidence"`
+	Standing   string  `json:"standing"`
+	Trigger    string  `json:"trigger,omitempty"`
+	Worth      int     `json:"worth"`
 }
 
 // Reviewers returns the scripted panel. Paced, they stream at about a model's speed; otherwise they answer at once.

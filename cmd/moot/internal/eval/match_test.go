@@ -53,29 +53,33 @@ func TestMark(t *testing.T) {
 		findings []finding.Finding
 		want     Marks
 	}{
-		"nothing": {nil, Marks{0, none, []string{"leak", "race"}, none, none}},
+		"nothing": {nil, Marks{0, none, []string{"leak", "race"}, none, none, nil}},
 		"one of each": {
 			[]finding.Finding{at(10, "leak"), at(12, "nil map"), at(30, "typo")},
-			Marks{3, []string{"leak"}, []string{"race"}, []string{"nil"}, []string{"a.go:30 typo"}},
+			Marks{3, []string{"leak"}, []string{"race"}, []string{"nil"}, []string{"a.go:30 typo"}, nil},
 		},
 		"a bug counts once": {
 			[]finding.Finding{at(10, "leak"), at(11, "leak again")},
-			Marks{2, []string{"leak"}, []string{"race"}, none, []string{"a.go:11 leak again"}},
+			Marks{2, []string{"leak"}, []string{"race"}, none, []string{"a.go:11 leak again"}, nil},
 		},
 		"a false alarm counts once": {
 			[]finding.Finding{at(12, "nil"), at(13, "nil again")},
-			Marks{2, none, []string{"leak", "race"}, []string{"nil"}, []string{"a.go:13 nil again"}},
+			Marks{2, none, []string{"leak", "race"}, []string{"nil"}, []string{"a.go:13 nil again"}, nil},
 		},
 		"a finding earns one bug": {
 			[]finding.Finding{at(10, "leak and race")},
-			Marks{1, []string{"leak"}, []string{"race"}, none, none},
+			Marks{1, []string{"leak"}, []string{"race"}, none, none, nil},
 		},
 		"a bug again is no false alarm": {
 			[]finding.Finding{at(10, "leak"), at(11, "leak if nil")},
-			Marks{2, []string{"leak"}, []string{"race"}, none, []string{"a.go:11 leak if nil"}},
+			Marks{2, []string{"leak"}, []string{"race"}, none, []string{"a.go:11 leak if nil"}, nil},
 		},
 	} {
-		if got := c.mark(test.findings); !reflect.DeepEqual(got, test.want) {
+		got := c.mark(test.findings)
+		if len(got.Said) != len(test.findings) {
+			t.Errorf("%s: the findings in full are %+v", name, got.Said)
+		}
+		if got.Said = nil; !reflect.DeepEqual(got, test.want) {
 			t.Errorf("%s:\ngot  %+v\nwant %+v", name, got, test.want)
 		}
 	}

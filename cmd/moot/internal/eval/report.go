@@ -116,6 +116,7 @@ func (r Report) WriteText(w io.Writer) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
+	r.writeMined(&out)
 	if len(failures) > 0 {
 		out.WriteString("\nWhat a failed call did not find counts as missed. First failures:\n")
 	}

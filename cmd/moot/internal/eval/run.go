@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/moot/moot/pipeline/consensus"
-	"github.com/moot/moot/pipeline/diff"
 	"github.com/moot/moot/pipeline/finding"
 	"github.com/moot/moot/pipeline/journal"
 	"github.com/moot/moot/pipeline/model"
@@ -21,14 +20,14 @@ import (
 var ErrNoAnswer = errors.New("every reviewer failed on every case: run `moot doctor`")
 
 // Review reviews one change to its end. A reviewer's failure belongs in the state; an error stops the evaluation.
-type Review func(ctx context.Context, title string, change *diff.Change) (*journal.State, error)
+type Review func(ctx context.Context, c Case) (*journal.State, error)
 
 // Run reviews each case in turn, and writes a line about it to progress. With an error, it still returns the
 // report on the cases that were finished.
 func Run(ctx context.Context, suite Suite, review Review, progress io.Writer) (Report, error) {
 	result := Report{Schema: 1, Suite: suite.Name, Planned: len(suite.Cases), Rows: []Row{}, Cases: []CaseResult{}}
 	for i, c := range suite.Cases {
-		state, err := review(ctx, c.Title, c.Change)
+		state, err := review(ctx, c)
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return result, fmt.Errorf("case %s: %w", c.Name, err)
 		}
@@ -45,6 +44,7 @@ func Run(ctx context.Context, suite Suite, review Review, progress io.Writer) (R
 // CaseResult is how each row did on one case.
 type CaseResult struct {
 	Name    string   `json:"name"`
+	Origin  *Origin  `json:"origin,omitempty"`
 	Results []Result `json:"results"`
 }
 
@@ -62,7 +62,7 @@ type Result struct {
 
 // score reads all rows from one review, so that they differ only in what was done with the same findings.
 func (c Case) score(state *journal.State) CaseResult {
-	scored := CaseResult{Name: c.Name}
+	scored := CaseResult{Name: c.Name, Origin: c.Origin}
 	var reviews, challenges work
 	for i := range state.Reviewers {
 		reviewer := &state.Reviewers[i]

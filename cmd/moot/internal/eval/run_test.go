@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/moot/moot/pipeline"
-	"github.com/moot/moot/pipeline/diff"
 	"github.com/moot/moot/pipeline/journal"
 	"github.com/moot/moot/pipeline/model"
 )
@@ -49,8 +48,8 @@ func failing(stage model.Stage, reviewer pipeline.Reviewer) pipeline.Reviewer {
 
 func reviewBy(settings journal.Settings, panel ...pipeline.Reviewer) Review {
 	settings.NoSummary = true
-	return func(ctx context.Context, _ string, change *diff.Change) (*journal.State, error) {
-		return pipeline.Review(ctx, pipeline.Spec{Change: change, Reviewers: panel, Settings: settings})
+	return func(ctx context.Context, c Case) (*journal.State, error) {
+		return pipeline.Review(ctx, pipeline.Spec{Change: c.Change, Reviewers: panel, Settings: settings})
 	}
 }
 
@@ -108,13 +107,11 @@ func TestTheGateCanAddALoneFinding(t *testing.T) {
 	)
 }
 
-func TestAuthorsDoNotCountAsTheGate(t *testing.T) {
+func TestFailedChallengersAreReportedAndSwitchNothingOff(t *testing.T) {
 	silent := func(name string) pipeline.Reviewer { return failing(model.Falsify, finds(name)) }
-	for want, last := range []pipeline.Reviewer{silent("d"), finds("d")} {
-		rows := mustRun(t, reviewBy(journal.Settings{}, finds("a", nitpick), finds("b", nitpick), silent("c"), last)).Rows
-		if got := rows[len(rows)-1].Findings; got != 2*want {
-			t.Errorf("upheld by its two authors and %d others: %d selected in two cases", want, got)
-		}
+	rows := mustRun(t, reviewBy(journal.Settings{}, finds("a", nitpick), finds("b", nitpick), silent("c"), silent("d"))).Rows
+	if gate := rows[len(rows)-1]; gate.Findings != 2 || gate.Failed != 2 {
+		t.Errorf("in two cases: %+v", gate)
 	}
 }
 
@@ -149,10 +146,10 @@ func TestAFailedChallengeCountsOnlyForTheGate(t *testing.T) {
 
 // inTurn reviews each case in its own way.
 func inTurn(reviews ...Review) Review {
-	return func(ctx context.Context, title string, change *diff.Change) (*journal.State, error) {
+	return func(ctx context.Context, c Case) (*journal.State, error) {
 		next := reviews[0]
 		reviews = reviews[1:]
-		return next(ctx, title, change)
+		return next(ctx, c)
 	}
 }
 
@@ -184,9 +181,9 @@ func TestAStoppedRunKeepsItsFinishedCases(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	review := reviewBy(journal.Settings{}, finds("a", injection))
-	result, err := Run(ctx, twoCases(t), inTurn(review, func(ctx context.Context, title string, change *diff.Change) (*journal.State, error) {
+	result, err := Run(ctx, twoCases(t), inTurn(review, func(ctx context.Context, c Case) (*journal.State, error) {
 		stop()
-		return review(ctx, title, change)
+		return review(ctx, c)
 	}), io.Discard)
 	var text strings.Builder
 	if !errors.Is(err, context.Canceled) || result.WriteText(&text) != nil || !strings.Contains(text.String(), "Cases: 1 of 2. Bugs: 1.") {

@@ -40,6 +40,8 @@ type Case struct {
 	Change      *diff.Change
 	Bugs        []Label
 	FalseAlarms []Label
+	// Origin is set for a case from a repository's history.
+	Origin *Origin
 }
 
 // Label is a bug, or a complaint that is tempting but wrong. Its lines count in the new file.
@@ -50,6 +52,8 @@ type Label struct {
 	Title   string `yaml:"title"`
 	// Keywords are words of which a finding about this label would contain at least one.
 	Keywords []string `yaml:"keywords"`
+	// places stand in for all of the above but Title in a mined label, of which only the lines are known.
+	places []Place
 }
 
 // Load reads the built-in suite, a folder of case files, or one such file.

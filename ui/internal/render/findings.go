@@ -1,0 +1,25 @@
+package render
+
+import (
+	"fmt"
+
+	"github.com/moot/moot/pipeline/falsify"
+	"github.com/moot/moot/pipeline/journal"
+)
+
+// GraveOff counts, for a headline, the high and critical findings that moot has switched off. It is empty for none.
+func GraveOff(state *journal.State) string {
+	if n := state.GraveOff(); n > 0 {
+		return fmt.Sprint(n, " grave off")
+	}
+	return ""
+}
+
+// Label is the word for how a cluster fared, in its colour. Unproven has that of a finding which nobody has checked.
+func (l *Look) Label(cluster *journal.Cluster) string {
+	label := cluster.Label()
+	if label == string(falsify.Unproven) {
+		return l.Verdict(falsify.Unverified).Render(label)
+	}
+	return l.Verdict(cluster.Verdict).Render(label)
+}
