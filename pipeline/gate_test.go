@@ -153,3 +153,13 @@ func TestAnOlderPromptGetsItsOwnSchema(t *testing.T) {
 	want(t, "valid", json.Valid(schema), true)
 	want(t, "asks for a standing", strings.Contains(string(schema), "standing"), false)
 }
+
+func TestARemarkUnderAnotherLensDoesNotHideTheBug(t *testing.T) {
+	bug := strings.Replace(injection, `"line"`, `"lens":"security","line"`, 1)
+	remark := strings.NewReplacer("security", "tests", "SQL injection in", "No test for SQL injection in").Replace(bug)
+	spec := specFor(&actor{name: "a", review: list(bug, remark)})
+	spec.Settings.NoFalsify = true
+	state, err := pipeline.Review(t.Context(), spec)
+	must(t, err)
+	want(t, "clusters", len(state.Clusters), 2)
+}

@@ -47,6 +47,7 @@ func (e *engine) openingPlan(ctx context.Context, reviewer journal.Reviewer) (*j
 		return plan, nil
 	}
 	plan.ContextTokens, reviewer.ContextTokens = size, size
+	plan.NoFalsify = e.loneAndSmall(ctx, reviewer)
 
 	key := fmt.Sprint(plan.ContextTokens, reviewer.Lenses, reviewer.Roles, e.run.log.Started().Earlier.Reader(reviewer.Name).Seen)
 	shared, _ := e.openings.LoadOrStore(key, sync.OnceValues(func() ([]journal.Call, error) { return e.openingCalls(reviewer) }))
@@ -59,6 +60,19 @@ func (e *engine) openingPlan(ctx context.Context, reviewer journal.Reviewer) (*j
 		plan.Calls = append(plan.Calls, call)
 	}
 	return plan, err
+}
+
+// smallModel is the most parameters of a model whose challenge of itself is not worth the wait: those of up to this
+// size that were measured upheld all of their own findings.
+const smallModel = 4_000_000_000
+
+func (e *engine) loneAndSmall(ctx context.Context, reviewer journal.Reviewer) bool {
+	counter, tells := e.seats[reviewer.Name].model.(model.ParameterCounter)
+	if !tells || len(e.seats) > 1 || !e.run.log.Started().Settings.GateIfUseful {
+		return false
+	}
+	parameters := counter.Parameters(ctx)
+	return parameters > 0 && parameters <= smallModel
 }
 
 // openingCalls words the review and the draft side by side, since no call starts before both are stored.

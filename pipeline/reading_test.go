@@ -99,3 +99,35 @@ func TestAChallengeThatIsTooLongIsAskedWithLess(t *testing.T) {
 	must(t, err)
 	want(t, "clusters", outline(state), "[x] high a upheld")
 }
+
+// sizedActor is a model that tells how large it is.
+type sizedActor struct {
+	*actor
+	parameters int64
+}
+
+func (s sizedActor) Parameters(context.Context) int64 { return s.parameters }
+
+func TestOnlyALoneSmallModelIsSparedItsOwnChallenge(t *testing.T) {
+	for name, test := range map[string]struct {
+		parameters      int64
+		ifUseful, alone bool
+		want            string
+	}{
+		"lone and small":      {3e9, true, true, "[x] high a unverified"},
+		"asked for":           {3e9, false, true, "[x] high a upheld"},
+		"larger":              {7e9, true, true, "[x] high a upheld"},
+		"of an unknown size":  {0, true, true, "[x] high a upheld"},
+		"with another beside": {3e9, true, false, "[x] high a upheld"},
+	} {
+		a := &actor{name: "a", review: list(injection)}
+		spec := specFor(a, &actor{name: "b", review: "[]"})
+		spec.Reviewers[0].Model, spec.Settings.GateIfUseful = sizedActor{a, test.parameters}, test.ifUseful
+		if test.alone {
+			spec.Reviewers = spec.Reviewers[:1]
+		}
+		state, err := pipeline.Review(t.Context(), spec)
+		must(t, err)
+		want(t, name, outline(state), test.want)
+	}
+}

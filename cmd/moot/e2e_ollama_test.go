@@ -80,7 +80,7 @@ func TestARealModelReviewsARealCommitInTheCockpit(t *testing.T) {
 	tmux := func(args ...string) string {
 		return o.run("tmux", append([]string{"-S", filepath.Join(o.work, "tmux")}, args...)...)
 	}
-	tmux("new-session", "-d", "-x", "120", "-y", "40", o.moot, "--config", filepath.Join(o.work, "moot.yaml"), commit+"^.."+commit)
+	tmux("new-session", "-d", "-x", "120", "-y", "40", o.moot, "--config", filepath.Join(o.work, "moot.yaml"), "--falsify", commit+"^.."+commit)
 	defer tmux("kill-server")
 
 	var state *journal.State

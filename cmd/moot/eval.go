@@ -34,6 +34,8 @@ With --history, the cases are N small commits of this repository that a later co
 			if ask.history == "" && (ask.list || ask.noCache) {
 				return errors.New("--list and --no-cache go with --history; a suite is always asked afresh")
 			}
+			// Whether the gate is of use is one of the things to measure.
+			ask.falsify = cmp.Or(ask.falsify, new(true))
 			if ask.history == "" {
 				return a.evaluateSuite(cmd.Context(), append(args, eval.Builtin)[0], ask)
 			}

@@ -56,7 +56,7 @@ func (a *app) startForAgent(ctx context.Context, id string, asked mcp.Request) (
 func agentRequest(asked mcp.Request) (request, error) {
 	ask := request{
 		base: strings.TrimSpace(asked.Base), staged: asked.Staged, uncommitted: asked.Uncommitted, focus: asked.Focus,
-		panelRequest: panelRequest{reviewers: asked.Reviewers}, falsify: true,
+		panelRequest: panelRequest{reviewers: asked.Reviewers},
 	}
 	if len(asked.Focus)+len(asked.Context) > maxDocumentBytes {
 		return ask, fmt.Errorf("the focus and the context come to over %d MB; give the part that matters", maxDocumentBytes>>20)

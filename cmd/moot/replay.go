@@ -65,6 +65,7 @@ func (a *app) replay(ctx context.Context, original *pipeline.Run, panel panelReq
 	spec := pipeline.Spec{Target: state.Target, Change: original.Change(), Settings: state.Settings, ExactThreshold: true, Files: s.files}
 	// An experiment is not the last word on its target: the next review inherits from the original.
 	spec.Target.Key, spec.Settings.NoCache = "", true
+	spec.Settings.NoFalsify = spec.Settings.NoFalsify && !spec.Settings.GateIfUseful
 
 	if len(panel.clis)+len(panel.reviewers) == 0 {
 		spec.Reviewers, err = pinnedPanel(state, cfg, &s.source)

@@ -29,7 +29,7 @@ type request struct {
 	lenses       []string
 	deep         bool
 	noRelated    bool
-	falsify      bool
+	falsify      *bool
 	noFalsify    bool
 	threshold    *float64
 	mode         summary.Mode
@@ -93,7 +93,11 @@ func (r *request) bindLenses(flags *pflag.FlagSet) {
 }
 
 func (r *request) bindGate(flags *pflag.FlagSet) {
-	flags.BoolVar(&r.falsify, "falsify", true, "have every reviewer try to refute each finding")
+	flags.BoolFunc("falsify", "have every reviewer try to refute each finding (default, but for a lone small model)", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		r.falsify = &on
+		return err
+	})
 	flags.BoolVar(&r.noFalsify, "no-falsify", false, "leave the findings unverified")
 	flags.Func("threshold", "refute at a confidence of `N` or more, from 0 to 1 (default 0.7)", func(text string) error {
 		value, err := strconv.ParseFloat(text, 64)

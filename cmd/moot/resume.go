@@ -88,7 +88,7 @@ func (a *app) resume(ctx context.Context, name string) (_ *session, err error) {
 		return nil, err
 	}
 	if pull := state.Target.Pull; pull != nil {
-		s.again = &request{pr: pullURL(pull.PullRef), falsify: true}
+		s.again = &request{pr: pullURL(pull.PullRef)}
 	}
 	a.trace(s, cfg)
 	s.run.Resume(context.WithoutCancel(ctx), reviewers, s.files)

@@ -41,12 +41,13 @@ func (a *app) settings(cfg *config.Config, ask request, baseFiles fs.FS) (settin
 		Deep: ask.deep, Focus: ask.focus, NoCache: ask.noCache, Context: ask.context,
 		NoRelated: ask.noRelated || cfg.RelatedCode != nil && !*cfg.RelatedCode, Skip: skipRules(cfg, baseFiles),
 		Gate:        falsify.Gate{Threshold: falsify.DefaultThreshold, Majority: cmp.Or(repository.Gate, cfg.Gate) == "majority"},
-		NoFalsify:   ask.noFalsify || !ask.falsify || ask.summaryOnly,
+		NoFalsify:   ask.noFalsify || ask.falsify != nil && !*ask.falsify || ask.summaryOnly,
 		NoReview:    ask.summaryOnly,
 		NoSummary:   ask.noSummary || cfg.Summary == "off" && ask.mode == "" && !ask.summaryOnly,
 		SummaryMode: cmp.Or(ask.mode, summary.ByMerge),
 		Walkthrough: ask.walkthrough || cfg.Walkthrough,
 	}
+	settings.GateIfUseful = !settings.NoFalsify && ask.falsify == nil && ask.threshold == nil && repository.Gate+cfg.Gate == ""
 	if ask.mode == "" && cfg.Summary == string(summary.ByVote) {
 		settings.SummaryMode = summary.ByVote
 	}

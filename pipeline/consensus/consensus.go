@@ -31,6 +31,9 @@ type Options struct {
 	// Same and Apart are pairs of finding IDs that somebody has judged to be one problem, or two. They overrule the
 	// findings' words, and Pinned overrules them.
 	Same, Apart []Pair
+	// LensesApart says that each reviewer looked through all its lenses at once, and so meant findings under two of
+	// them as two problems, however alike their words.
+	LensesApart bool
 	// Credit is what the gate made of each finding, by its ID.
 	Credit map[string]Credit
 }
@@ -77,7 +80,11 @@ func Group(findings []finding.Finding, options Options) []Cluster {
 		c.credit = options.Credit[c.ID]
 	}
 	groups := newPartition(claims, options)
-	groups.joinAll(candidates(claims))
+	links := candidates(claims)
+	if options.LensesApart {
+		links = slices.DeleteFunc(links, func(l link) bool { return l.a.Reviewer == l.b.Reviewer && l.a.Lens != l.b.Lens })
+	}
+	groups.joinAll(links)
 	return rank(groups.sets(), newPanel(claims, options.Panel), newProbe(claims))
 }
 

@@ -51,6 +51,8 @@ type Plan struct {
 	// ContextTokens is the context that the opening plan was fitted to.
 	ContextTokens int    `json:"context_tokens,omitempty"`
 	Calls         []Call `json:"calls,omitempty"`
+	// NoFalsify, on an opening plan, says that GateIfUseful has switched the gate off.
+	NoFalsify bool `json:"no_falsify,omitempty"`
 	// Replaces is the ID of a call that proved too long, and that Calls ask again in smaller pieces.
 	Replaces string `json:"replaces,omitempty"`
 	// Failure says why there is no opening plan, such as a server that cannot be reached.

@@ -110,6 +110,7 @@ func (f *folder) plan(plan *Plan) {
 	reviewer := f.reviewer(plan.Reviewer)
 	if plan.Opening {
 		reviewer.Planned, reviewer.Failure = plan.Failure == nil, plan.Failure
+		f.state.Settings.NoFalsify = f.state.Settings.NoFalsify || plan.NoFalsify
 		if plan.ContextTokens > 0 {
 			reviewer.ContextTokens = plan.ContextTokens
 		}

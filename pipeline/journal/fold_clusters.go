@@ -42,7 +42,7 @@ func (s *State) buildClusters(memo *grouping) {
 	gate := s.newGate(said)
 	options := consensus.Options{Panel: s.Panel(), Pinned: pins(s.Decisions)}
 	if s.Rules.JudgesFindings() {
-		options.Credit = gate.credits
+		options.Credit, options.LensesApart = gate.credits, !s.Settings.Deep
 		options.Same, options.Apart = gate.comparisons()
 		options.Same = append(options.Same, s.repeatsOfEarlier(said)...)
 	}

@@ -133,7 +133,8 @@ func (s *State) Panel() int {
 	var panel int
 	for _, reviewer := range s.Reviewers {
 		answered := slices.ContainsFunc(reviewer.Calls, func(c CallState) bool { return c.Stage == model.Review && c.Status == Done })
-		if answered || reviewer.Plays(model.Review) && reviewer.Available() {
+		readBefore := len(s.Earlier.Reader(reviewer.Name).Files) > 0
+		if answered || readBefore || reviewer.Plays(model.Review) && reviewer.Available() {
 			panel++
 		}
 	}

@@ -4,12 +4,9 @@ package journal
 // selections and approval hashes stay as they were. A change to any of those for the same events needs a new version.
 type Rules int
 
-const (
-	// byCluster, which a run that records no version has, challenges only the member that speaks for a cluster.
-	byCluster Rules = iota
-	// byFinding judges each finding, lets challengers correct the clusters, and keeps earlier findings until resolved.
-	byFinding
-)
+// byFinding judges each finding, lets challengers correct the clusters, and keeps earlier findings until they are
+// resolved. A run that records no version has 0, which challenges only the member that speaks for a cluster.
+const byFinding Rules = 1
 
 // CurrentRules returns the version for a new run.
 func CurrentRules() Rules { return byFinding }

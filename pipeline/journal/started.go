@@ -91,6 +91,8 @@ type Settings struct {
 
 	Gate      falsify.Gate `json:"gate"`
 	NoFalsify bool         `json:"no_falsify,omitempty"`
+	// GateIfUseful switches the gate off if the only reviewer turns out to be a small model.
+	GateIfUseful bool `json:"gate_if_useful,omitempty"`
 	// NoReview leaves only the summary.
 	NoReview    bool         `json:"no_review,omitempty"`
 	NoSummary   bool         `json:"no_summary,omitempty"`

@@ -40,3 +40,9 @@ type Versioner interface {
 type Local interface {
 	IsLocal() bool
 }
+
+// ParameterCounter is a Model that can ask how many parameters it has.
+// Parameters is 0 where its server does not tell.
+type ParameterCounter interface {
+	Parameters(ctx context.Context) int64
+}

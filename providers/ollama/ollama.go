@@ -4,6 +4,7 @@ package ollama
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -133,6 +134,14 @@ func (m *Model) ContextTokens(ctx context.Context) (int, error) {
 		return 0, m.server.explain(err, m.config.Model)
 	}
 	return traits.contextTokens(m.config.ContextTokens), nil
+}
+
+// Parameters is the size of the model, or 0 if the server does not tell.
+func (m *Model) Parameters(ctx context.Context) (count int64) {
+	if traits, err := m.learn(ctx, func(model.Update) {}); err == nil {
+		_ = json.Unmarshal(traits.Info["general.parameter_count"], &count)
+	}
+	return count
 }
 
 // Check finds the server and the model, and loads nothing.

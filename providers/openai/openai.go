@@ -46,6 +46,21 @@ func New(config Config) *Model {
 	}, chat.Config(config))}
 }
 
+// Parameters is the size of the model, which only llama.cpp's server tells, or else 0.
+func (m *Model) Parameters(ctx context.Context) int64 {
+	var list struct {
+		Data []struct {
+			Meta struct {
+				Parameters int64 `json:"n_params"`
+			}
+		}
+	}
+	if !m.IsLocal() || m.Endpoint.JSON(ctx, chat.LookupTimeout, "models", nil, &list) != nil || len(list.Data) != 1 {
+		return 0
+	}
+	return list.Data[0].Meta.Parameters
+}
+
 func sign(header http.Header, key string) {
 	if key != "" {
 		header.Set("Authorization", "Bearer "+key)

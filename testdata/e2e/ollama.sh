@@ -1,17 +1,18 @@
 #!/usr/bin/env bash
-# Runs a command against a real Ollama that serves a real, small instruct model on loopback:
+# Runs a command against a real Ollama that serves SmolLM3-3B, a small model that can read code, on loopback:
 #
 #   testdata/e2e/ollama.sh COMMAND [ARG...]
 #   source testdata/e2e/ollama.sh; with_ollama COMMAND [ARG...]
 #
-# The command gets OLLAMA_HOST and MOOT_E2E_OLLAMA_MODEL. Needs micromamba and curl.
+# The command gets OLLAMA_HOST and MOOT_E2E_OLLAMA_MODEL. Needs micromamba, curl and Python 3.11, and for
+# the first run 9 GB of disk and 12 GB of memory.
 #
 #   MOOT_E2E_DIR       where Ollama and the models are kept (default: .cache/e2e in the checkout)
-#   MOOT_E2E_MODEL     a Hugging Face repository with ChatML prompts, in place of the first served of the three below
-#   MOOT_E2E_QUANTIZE  q8_0 or q4_K_M, to quantise while importing
+#   MOOT_E2E_MODEL     a Hugging Face repository with ChatML prompts, that Ollama can import, to serve instead
+#   MOOT_E2E_QUANTIZE  q8_0 or q4_K_M, to quantise that one while importing
 
-ollama_models=(Qwen/Qwen2.5-Coder-1.5B-Instruct Qwen/Qwen2.5-0.5B-Instruct HuggingFaceTB/SmolLM2-135M-Instruct)
-ollama_home=${MOOT_E2E_DIR:-$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)/.cache/e2e}
+ollama_scripts=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+ollama_home=${MOOT_E2E_DIR:-$ollama_scripts/../../.cache/e2e}
 [[ $ollama_home == /* ]] || ollama_home=$PWD/$ollama_home
 ollama_home=$ollama_home/ollama
 
@@ -64,37 +65,41 @@ ollama_download() {
 	done
 }
 
-# The template is explicit, since Ollama's own detection can miss it without a word.
+ollama_convert() {
+	python3 -m venv "$ollama_scratch/python" &&
+		"$ollama_scratch/python/bin/pip" install --quiet gguf huggingface_hub ml_dtypes numpy safetensors >&2 &&
+		"$ollama_scratch/python/bin/python" "$ollama_scripts/smollm3.py" "$ollama_scratch/weights" "$ollama_scratch/weights/model.gguf" >&2
+}
+
+# ollama_import NAME SOURCE OPENING [FLAG...]. The template is explicit, since Ollama's own detection can miss it
+# without a word. Each answer starts with OPENING.
 ollama_import() {
-	cat >"$ollama_scratch/weights/Modelfile" <<-'MODELFILE'
-		FROM .
+	cat >"$ollama_scratch/weights/Modelfile" <<-MODELFILE
+		FROM $2
 		TEMPLATE """{{- range .Messages }}<|im_start|>{{ .Role }}
 		{{ .Content }}<|im_end|>
 		{{ end }}<|im_start|>assistant
-		"""
+		$3"""
 		PARAMETER stop <|im_end|>
 	MODELFILE
-	(cd "$ollama_scratch/weights" && ollama_exec create "$1" ${MOOT_E2E_QUANTIZE:+--quantize "$MOOT_E2E_QUANTIZE"}) \
-		>"$ollama_scratch/create.log" 2>&1 && return
+	(cd "$ollama_scratch/weights" && ollama_exec create "$1" "${@:4}") >"$ollama_scratch/create.log" 2>&1 && return
 	tail -n 3 "$ollama_scratch/create.log" >&2
 	return 1
 }
 
-# Sets MOOT_E2E_OLLAMA_MODEL to the first model that is imported already or can be had.
+# Sets MOOT_E2E_OLLAMA_MODEL, and imports that model unless it is there.
 ollama_choose() {
-	local repository name
-	[[ -z ${MOOT_E2E_MODEL:-} ]] || ollama_models=("$MOOT_E2E_MODEL")
-	for repository in "${ollama_models[@]}"; do
-		name=$(basename "$repository" | tr '[:upper:]' '[:lower:]')
-		if ! (ollama_exec show "$name") >/dev/null 2>&1; then
-			ollama_say "downloading $repository"
-			ollama_download "$repository" || continue
-			ollama_import "$name" || return
-		fi
-		MOOT_E2E_OLLAMA_MODEL=$name
-		return
-	done
-	ollama_say "could download none of: ${ollama_models[*]}"
+	MOOT_E2E_OLLAMA_MODEL=$(basename "${MOOT_E2E_MODEL:-SmolLM3-3B}" | tr '[:upper:]' '[:lower:]')
+	(ollama_exec show "$MOOT_E2E_OLLAMA_MODEL") >/dev/null 2>&1 && return
+	ollama_say "downloading $MOOT_E2E_OLLAMA_MODEL"
+	if [[ -n ${MOOT_E2E_MODEL:-} ]]; then
+		ollama_download "$MOOT_E2E_MODEL" &&
+			ollama_import "$MOOT_E2E_OLLAMA_MODEL" . "" ${MOOT_E2E_QUANTIZE:+--quantize "$MOOT_E2E_QUANTIZE"}
+	else
+		# An empty thought keeps it from thinking, which on a CPU takes minutes for each call.
+		ollama_convert && ollama_import "$MOOT_E2E_OLLAMA_MODEL" ./model.gguf $'<think>\n\n</think>\n'
+	fi && return
+	ollama_say "could not get $MOOT_E2E_OLLAMA_MODEL; set MOOT_E2E_MODEL to another, such as HuggingFaceTB/SmolLM2-135M-Instruct"
 	return 1
 }
 

@@ -157,7 +157,7 @@ func (a *app) challengeLines(cluster *journal.Cluster, width int) []string {
 	case cluster.Checking:
 		lines = append(lines, look.Muted.Render("Waiting for a challenger"+look.Glyphs.Ellipsis))
 	case a.state.Settings.NoFalsify && len(lines) == 0:
-		lines = prose(look.Muted, "None: the gate is off in this run.", width)
+		lines = prose(look.Muted, "The gate is off: "+render.WhyNoGate(a.state.Settings)+".", width)
 	case len(lines) == 0:
 		lines = prose(look.Warning, "No challenger gave a usable answer.", width)
 	}

@@ -162,7 +162,7 @@ func (a *app) lensLines(width int) []string {
 	gate := fmt.Sprintf("One challenger refutes with a confidence of %.2f or more.", settings.Gate.Threshold)
 	switch {
 	case settings.NoFalsify:
-		gate = "Off: no finding is challenged."
+		gate = "Off: " + render.WhyNoGate(settings) + "."
 	case settings.Gate.Majority:
 		gate = fmt.Sprintf("Most challengers must refute, with a confidence of %.2f or more.", settings.Gate.Threshold)
 	}

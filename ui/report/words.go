@@ -138,7 +138,7 @@ func lensNames(lenses []finding.Lens) []string {
 func gateWords(settings journal.Settings) string {
 	switch {
 	case settings.NoFalsify:
-		return "off, so no finding is checked"
+		return "off: " + render.WhyNoGate(settings)
 	case settings.Gate.Majority:
 		return fmt.Sprintf("most challengers refute, at confidence %g", settings.Gate.Threshold)
 	default:

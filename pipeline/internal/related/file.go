@@ -90,10 +90,12 @@ func isComment(line string) bool {
 		strings.HasPrefix(line, "@")
 }
 
+const sameFile = 1 << 10
+
 // nearness counts the leading folders that two paths share, and the file itself.
 func nearness(a, b string) (shared int) {
 	if a == b {
-		return 1 << 10
+		return sameFile
 	}
 	for {
 		aHead, aRest, aMore := strings.Cut(a, "/")

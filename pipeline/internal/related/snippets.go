@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/moot/moot/pipeline/diff"
 )
@@ -17,6 +18,8 @@ const (
 	callMargin      = 4
 	// callersEach is the most callers that are shown of one name.
 	callersEach = 3
+	// nearEnough is the nearness past which no site is preferred to another name's.
+	nearEnough = 16
 )
 
 // Snippet is a piece of code, and why it matters to the change.
@@ -112,9 +115,10 @@ func (x *Index) definition(m mention) (best candidate, ok bool) {
 		}
 		near := nearness(m.file.path, found.file.path)
 		if qualifier != "" && found.file.isCalled(qualifier) {
-			near += 1 << 11
+			near += 2 * sameFile
 		}
 		switch {
+		case found.isMethod() && near < sameFile && found.farFetched(m):
 		case !ok || near > best.near:
 			best, ok, tied = candidate{site: found, name: m.name, from: m.site, near: near}, true, false
 		case near == best.near:
@@ -125,13 +129,27 @@ func (x *Index) definition(m mention) (best candidate, ok bool) {
 	if m.file.test {
 		best.round = callersEach
 	}
-	best.near = min(best.near, 1<<4)
+	best.near = min(best.near, nearEnough)
 	return best, ok && !tied
+}
+
+// farFetched tells a method in another file that a call most likely does not mean. Run, get and close are methods of
+// anything, mostly of a library's types.
+func (s site) farFetched(call mention) bool {
+	plain := !strings.ContainsFunc(call.name[1:], func(r rune) bool { return r == '_' || unicode.IsUpper(r) })
+	return s.file.test || plain && path.Dir(s.file.path) != path.Dir(call.file.path)
+}
+
+func (s site) isMethod() bool {
+	line := s.file.lines()[s.line-1]
+	return strings.HasPrefix(line, "func (") || depth(line) > 0
 }
 
 // callers chooses uses of a changed name, from as many different files as it can.
 func (x *Index) callers(home *file, name string, shown func(path string, line int) bool) (chosen []candidate) {
 	found := x.names[name]
+	// A name that the change removes has no definition of its own.
+	own := slices.DeleteFunc(slices.Clone(found.definitions), func(definition site) bool { return definition.file != home })
 	var uses []candidate
 	perFile := map[*file]int{}
 	for _, use := range found.uses {
@@ -143,10 +161,14 @@ func (x *Index) callers(home *file, name string, shown func(path string, line in
 		}
 		qualifier := use.qualifier()
 		named := qualifier != "" && home.isCalled(qualifier)
+		answers := func(definition site) bool { return definition.answersTo(qualifier, use.file) }
+		if len(own) > 0 && !slices.ContainsFunc(own, answers) {
+			continue
+		}
 		if !(site{file: home}).usableFrom(use.file, name) || shown(use.file.path, use.line) || !named && slices.ContainsFunc(found.definitions, nearer) {
 			continue
 		}
-		c := candidate{site: use, name: name, caller: true, round: perFile[use.file], near: min(near, 1<<4) + 1}
+		c := candidate{site: use, name: name, caller: true, round: perFile[use.file], near: min(near, nearEnough) + 1}
 		if perFile[use.file]++; use.file.test {
 			c.round += callersEach
 		}
@@ -187,13 +209,12 @@ func (s site) answersTo(qualifier string, user *file) bool {
 	if s.file.language.name != "go" && s.file.language.name != "python" {
 		return true
 	}
-	line := s.file.lines()[s.line-1]
-	isMethod := strings.HasPrefix(line, "func (") || depth(line) > 0
 	switch {
-	case isMethod:
+	case s.isMethod():
 		return qualifier != "" && !user.imports(qualifier) || s.file.path == user.path && s.file.language.name == "python"
 	case qualifier != "":
-		return s.file.isCalled(qualifier)
+		// A Python package may offer what any of its modules defines.
+		return s.file.isCalled(qualifier) || s.file.language.name == "python" && strings.Contains("/"+s.file.path, "/"+qualifier+"/")
 	default:
 		return s.file.language.name == "python" || path.Dir(s.file.path) == path.Dir(user.path)
 	}

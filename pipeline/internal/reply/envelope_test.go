@@ -21,14 +21,14 @@ func TestAnAnswerInAnEnvelope(t *testing.T) {
 		`{"name":"report","arguments":%s}`,
 	} {
 		wrapped := func(text string) string { return fmt.Sprintf(envelope, strconv.Quote(text)) + "\n" }
-		got, notes, err := findingsIn(wrapped("<think>"+draft+"</think>\n"+fence("json", "["+injection+"]")), nil)
+		got, notes, err := findingsIn(wrapped("<think>" + draft + "</think>\n" + fence("json", "["+injection+"]")))
 		if err != nil || notes != nil || !reflect.DeepEqual(got, []finding.Finding{wantInjection}) {
 			t.Errorf("%s: got %+v, %q, %v", envelope, got, notes, err)
 		}
-		if got, _, err := findingsIn(wrapped("[]"), nil); got != nil || err != nil {
+		if got, _, err := findingsIn(wrapped("[]")); got != nil || err != nil {
 			t.Errorf("%s, clean: got %+v, %v", envelope, got, err)
 		}
-		if _, _, err := findingsIn(wrapped("Looks fine."), nil); err == nil {
+		if _, _, err := findingsIn(wrapped("Looks fine.")); err == nil {
 			t.Errorf("%s: prose passed for a clean review", envelope)
 		}
 		if got, _, err := challengesIn(wrapped(`{"verdicts":[{"id":"c1","falsified":true,"confidence":1}]}`), []string{"c1"}); len(got) != 1 {
@@ -39,17 +39,17 @@ func TestAnAnswerInAnEnvelope(t *testing.T) {
 
 func TestAnEnvelopeHidesNoFailureAndNoFinding(t *testing.T) {
 	for _, text := range []string{`{"is_error":true,"result":"[]"}`, `{"error":"quota","response":"[]"}`, `{"response":"[]","done":fa`} {
-		if _, _, err := findingsIn(text, nil); err == nil {
+		if _, _, err := findingsIn(text); err == nil {
 			t.Errorf("%s passed for a clean review", text)
 		}
 	}
-	if got, _, err := findingsIn(`{"path":"a.py","line":3,"text":"It returns\n[]"}`, nil); len(got) != 1 {
+	if got, _, err := findingsIn(`{"path":"a.py","line":3,"text":"It returns\n[]"}`); len(got) != 1 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
 
 func TestAReplyInUTF16IsNamed(t *testing.T) {
-	if _, _, err := findingsIn("\xff\xfe[\x00]\x00", nil); err == nil || !strings.Contains(err.Error(), "UTF-8") {
+	if _, _, err := findingsIn("\xff\xfe[\x00]\x00"); err == nil || !strings.Contains(err.Error(), "UTF-8") {
 		t.Error(err)
 	}
 }

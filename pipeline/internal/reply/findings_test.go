@@ -70,7 +70,7 @@ func wrappings() map[string]string {
 
 func TestFindingsInAnyWrapping(t *testing.T) {
 	for name, text := range wrappings() {
-		got, notes, err := findingsIn(text, nil)
+		got, notes, err := findingsIn(text)
 		if err != nil || notes != nil || !reflect.DeepEqual(got, []finding.Finding{wantInjection, wantLeak}) {
 			t.Errorf("%s: got %+v, %q, %v", name, got, notes, err)
 		}
@@ -106,7 +106,7 @@ func TestFindingFields(t *testing.T) {
 	} {
 		want := F{File: "a.go", Title: "t", Severity: finding.Low}
 		change(&want)
-		got, _, err := findingsIn(`[{`+members+`,"file":"a.go","title":"t","severity":"low"}]`, nil)
+		got, _, err := findingsIn(`[{` + members + `,"file":"a.go","title":"t","severity":"low"}]`)
 		if err != nil || len(got) != 1 || got[0] != want {
 			t.Errorf("%s: got %+v, %v", members, got, err)
 		}
@@ -129,7 +129,7 @@ func TestCleanReviews(t *testing.T) {
 		"[]", " [ ]\n", `{"findings": []}`, "Looks good.\n" + fence("json", "[]"), "```json[]```",
 		`No problems: {"findings": []}`, "<think>" + draft + "</think>\n[]", `{"findings":[],"summary":"Fine.","error":null}`,
 	} {
-		if got, notes, err := findingsIn(text, nil); got != nil || notes != nil || err != nil {
+		if got, notes, err := findingsIn(text); got != nil || notes != nil || err != nil {
 			t.Errorf("%q: got %v, %q, %v", text, got, notes, err)
 		}
 	}
@@ -162,7 +162,7 @@ func TestFailureNeverLooksClean(t *testing.T) {
 		"<think>\n[]\n":                          "middle of its reasoning",
 		"<think>[]</think>":                      "no answer",
 	} {
-		if got, _, err := findingsIn(text, nil); err == nil || !strings.Contains(err.Error(), reason) {
+		if got, _, err := findingsIn(text); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%q: got %v, %v; want %q", text, got, err, reason)
 		}
 	}
@@ -172,7 +172,7 @@ func TestEveryCutKeepsExactlyTheCompleteFindings(t *testing.T) {
 	text := `{"findings":[` + injection + "," + leak + "]}"
 	for cut := range len(text) {
 		want := strings.Count(text[:cut], `."}`)
-		got, notes, err := findingsIn(text[:cut], nil)
+		got, notes, err := findingsIn(text[:cut])
 		if len(got) != want || (err == nil) != (want > 0) || want > 0 && !strings.Contains(fmt.Sprint(notes), "cut off") {
 			t.Fatalf("%s: got %v, %q, %v", text[:cut], got, notes, err)
 		}
@@ -196,7 +196,7 @@ func TestLossesAreNoted(t *testing.T) {
 		{"[" + injection + `,{"file":"a.go","title":"t","severity":"spicy"}]`, "reaches any --fail-on", 2},
 		{"[" + injection + `,{"file":"a.go","title":"t","body":"` + strings.Repeat("é", maxText) + `"}]`, "shortened", 2},
 	} {
-		got, notes, err := findingsIn(c.text, nil)
+		got, notes, err := findingsIn(c.text)
 		if err != nil || len(got) != c.kept || got[0] != wantInjection || !strings.Contains(fmt.Sprint(notes), c.note) {
 			t.Errorf("want %q: got %d findings, %q, %v", c.note, len(got), notes, err)
 		}
@@ -226,7 +226,7 @@ func FuzzStrictJSON(f *testing.F) {
 	})
 }
 
-func findingsIn(text string, schema json.RawMessage) ([]finding.Finding, []string, error) {
-	review, err := Findings(text, schema)
+func findingsIn(text string) ([]finding.Finding, []string, error) {
+	review, err := Findings(text, nil)
 	return review.Findings, review.Notes, err
 }

@@ -165,7 +165,7 @@ func FuzzReplies(f *testing.F) {
 	f.Add(`{"verdicts":[{"id":"c1","falsified":true,"confidence":"8/10","standing":"fixed"}],"ranking":["c1"],"tldr":"t","walkthrough":[1]}`)
 	ids := []string{"c1", "c2"}
 	f.Fuzz(func(t *testing.T, text string) {
-		findings, _, err := findingsIn(text, nil)
+		findings, _, err := findingsIn(text)
 		if err == nil && len(findings) == 0 && !strings.Contains(text, "]") {
 			t.Error("clean without a list")
 		}
@@ -201,7 +201,7 @@ func BenchmarkEndlessReplies(b *testing.B) {
 		b.Run(shorten(pattern, 12), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				_, _, _ = findingsIn(text, nil)
+				_, _, _ = findingsIn(text)
 				Readable(model.Review, text)
 			}
 		})

@@ -23,3 +23,11 @@ func (l *Look) Label(cluster *journal.Cluster) string {
 	}
 	return l.Verdict(cluster.Verdict).Render(label)
 }
+
+// WhyNoGate says why a run's findings are not challenged.
+func WhyNoGate(settings journal.Settings) string {
+	if settings.GateIfUseful {
+		return "a lone small model only upholds itself; add a reviewer, or ask with --falsify"
+	}
+	return "no finding is checked"
+}

@@ -75,7 +75,7 @@ func (c Case) score(state *journal.State) CaseResult {
 		own.add(reviewer, model.Review)
 		scored.Results = append(scored.Results, own.result(Alone, reviewer.Name, c.mark(own.findings())))
 	}
-	agreed := agreedOn(reviews.findings(), state.Panel())
+	agreed := agreedOn(reviews.findings(), consensus.Options{Panel: state.Panel(), LensesApart: !state.Settings.Deep})
 	scored.Results = append(scored.Results, reviews.result(Consensus, "consensus", c.mark(agreed)))
 	if !state.Settings.NoFalsify {
 		var kept []finding.Finding
@@ -89,9 +89,9 @@ func (c Case) score(state *journal.State) CaseResult {
 }
 
 // agreedOn returns what would start selected if there were no gate.
-func agreedOn(findings []finding.Finding, panel int) []finding.Finding {
+func agreedOn(findings []finding.Finding, options consensus.Options) []finding.Finding {
 	var speakers []finding.Finding
-	for _, cluster := range consensus.Group(findings, consensus.Options{Panel: panel}) {
+	for _, cluster := range consensus.Group(findings, options) {
 		if cluster.Selected(consensus.Evidence{}) {
 			speakers = append(speakers, cluster.Members[0])
 		}
