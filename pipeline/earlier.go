@@ -44,11 +44,13 @@ func (r *Run) Bequeath(next *diff.Change, files fs.FS, onlyNew bool) *journal.Ea
 		if thrownOut && !cluster.Decided && !cluster.Posted {
 			continue
 		}
-		inherited := fromCluster(cluster)
-		if standing, known := standings[cluster.ID]; known && cluster.Carried {
-			inherited.Standing = standing
+		for _, members := range heir.parts(cluster) {
+			inherited := fromCluster(cluster, members)
+			if standing, known := standings[cluster.ID]; known && cluster.Carried {
+				inherited.Standing = standing
+			}
+			earlier.Findings = append(earlier.Findings, heir.move(inherited))
 		}
-		earlier.Findings = append(earlier.Findings, heir.move(inherited))
 	}
 	// A finding that is in no cluster is still owed an answer, and its dismissal still holds.
 	for _, f := range older {
@@ -61,18 +63,22 @@ func (r *Run) Bequeath(next *diff.Change, files fs.FS, onlyNew bool) *journal.Ea
 }
 
 // fromCluster counts a finding that the person switched off as dismissed: they do not want to be asked twice.
-// It keeps one member for each reviewer, since every run may word the problem anew.
-func fromCluster(cluster journal.Cluster) journal.EarlierFinding {
+// Of the members, it keeps one for each reviewer and line, since every run may word the problem anew.
+func fromCluster(cluster journal.Cluster, members []finding.Finding) journal.EarlierFinding {
 	earlier := journal.EarlierFinding{
-		Finding: cluster.Members[0], Standing: journal.StillPresent, Intact: true, Posted: cluster.Posted, Selected: cluster.Selected,
+		Finding: members[0], Standing: journal.StillPresent, Intact: true, Posted: cluster.Posted, Selected: cluster.Selected,
 		Kept: cluster.Decided && cluster.Selected, Dismissed: cluster.Decided && !cluster.Selected, Reason: cluster.Reason,
 	}
-	earlier.Severity = cluster.Severity
-	if cluster.Edited {
+	speaks := earlier.ID == cluster.ID
+	if speaks {
+		earlier.Severity = cluster.Severity
+	}
+	if speaks && cluster.Edited {
 		earlier.Edit = &journal.Edit{Title: cluster.Title, Body: cluster.Body, Suggestion: cluster.Suggestion, Severity: cluster.Severity}
 	}
-	for _, member := range cluster.Members {
-		if at := slices.IndexFunc(earlier.Members, func(kept finding.Finding) bool { return kept.Reviewer == member.Reviewer }); at >= 0 {
+	for _, member := range members {
+		repeated := func(kept finding.Finding) bool { return kept.Reviewer == member.Reviewer && kept.Line == member.Line }
+		if at := slices.IndexFunc(earlier.Members, repeated); at >= 0 {
 			earlier.Members[at].Raise(member)
 			continue
 		}
@@ -80,99 +86,4 @@ func fromCluster(cluster journal.Cluster) journal.EarlierFinding {
 		earlier.Challenges = append(earlier.Challenges, slices.DeleteFunc(slices.Clone(cluster.Answers), func(c falsify.Challenge) bool { return c.Claim != member.ID })...)
 	}
 	return earlier
-}
-
-// heir carries findings from one change to the next.
-type heir struct {
-	before, after *diff.Change
-	anchors       *anchor.Index
-	// lineMaps hold, by path, a file's lines with their numbers before and after.
-	lineMaps map[string][]diff.Line
-}
-
-// move gives a finding its new place, and the standing that the code alone can tell. NotVerifiable leaves it to a
-// reviewer.
-func (h heir) move(earlier journal.EarlierFinding) journal.EarlierFinding {
-	was := h.before.File(earlier.File)
-	moved, intact := h.follow(earlier.Finding)
-	now := h.after.File(moved.File)
-	same := was != nil && now != nil && was.Content == now.Content && slices.Equal(digests(was), digests(now))
-	// What points at no code has been touched by no change of code.
-	earlier.Intact = earlier.Intact && (intact || same || earlier.Place == finding.Missing)
-	if intact || !same {
-		earlier.Finding = moved
-	}
-	switch {
-	case same:
-		if earlier.Standing == journal.StillPresent {
-			earlier.Rationale = "its file has not changed"
-		}
-	case was != nil && now == nil:
-		earlier.Standing, earlier.Rationale, earlier.Intact = journal.Resolved, "the change no longer touches this file", false
-	default:
-		earlier.Standing, earlier.Rationale = journal.NotVerifiable, ""
-	}
-
-	if earlier.Standing == journal.Resolved || earlier.Dismissed && !earlier.Intact {
-		earlier.Members, earlier.Challenges, earlier.Selected = nil, nil, false
-	}
-	for i, member := range earlier.Members {
-		if moved, intact := h.follow(member); intact || !same {
-			earlier.Members[i] = moved
-		}
-	}
-	if earlier.Edit != nil && !earlier.Intact {
-		earlier.Edit = &journal.Edit{Title: earlier.Edit.Title, Body: earlier.Edit.Body, Severity: earlier.Edit.Severity}
-	}
-	return earlier
-}
-
-// follow finds where a finding's lines are now, also in a file that the branch has renamed. If they were edited, it
-// points at what took their place, keeps the code as it was, and drops a suggestion that was meant for that code.
-func (h heir) follow(f finding.Finding) (_ finding.Finding, intact bool) {
-	was := h.before.File(f.File)
-	if was != nil && h.after.File(f.File) == nil {
-		f.File = h.renamed(was, f)
-	}
-	moved, intact := h.anchors.Move(f)
-	if intact {
-		return moved, true
-	}
-	moved.Suggestion = ""
-	if now := h.after.File(moved.File); was != nil && now != nil && now.Content != "" && f.Line > 0 && !f.Old {
-		moved.Line, moved.EndLine, moved.ClaimedLine = h.lineNow(was, now, f.Line), 0, 0
-		moved.Place = h.anchors.Place(finding.Finding{File: moved.File, Line: moved.Line}).Place
-	}
-	return moved, false
-}
-
-// renamed returns a file that is new to the change and holds the finding's code, or else the finding's own.
-func (h heir) renamed(was *diff.File, f finding.Finding) string {
-	for _, file := range h.after.Files {
-		if f.File = file.Path; h.before.File(file.Path) == nil && f.Code != "" {
-			if _, intact := h.anchors.Move(f); intact {
-				return file.Path
-			}
-		}
-	}
-	return was.Path
-}
-
-// lineNow returns the line that stands where one of the earlier revision stood.
-func (h heir) lineNow(was, now *diff.File, number int) int {
-	if h.lineMaps[now.Path] == nil {
-		version := func(file *diff.File) diff.Version {
-			return diff.Version{Path: now.Path, Mode: diff.Regular, Data: []byte(file.Content)}
-		}
-		between := diff.Compare(version(was), version(now), diff.Rules{Include: []string{"*"}})
-		h.lineMaps[now.Path] = between.Lines()
-	}
-	last, reached := 1, false
-	for _, line := range h.lineMaps[now.Path] {
-		if reached = reached || line.Old >= number; reached && line.New > 0 {
-			return line.New
-		}
-		last = max(last, line.New)
-	}
-	return last
 }

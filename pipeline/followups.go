@@ -78,7 +78,7 @@ func rechecker(state *journal.State) *journal.ReviewerState {
 		tried := false
 		for _, call := range reviewer.Calls {
 			if call.Stage == model.Recheck {
-				if call.Pending() || call.Status == journal.Done {
+				if call.Pending() || call.Status == journal.Done && !call.Declined() {
 					return nil
 				}
 				tried = true

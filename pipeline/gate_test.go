@@ -76,6 +76,8 @@ func TestTheGateJudgesEachFinding(t *testing.T) {
 			map[string]string{"injection": strings.Replace(confirms, "db.execute", "db.run_raw", 1)}, "[x] high a unproven"},
 		{"a confirmation needs a trigger", []string{injection, ""},
 			map[string]string{"injection": strings.Replace(confirms, "a name with a quote", "", 1)}, "[x] high a unproven"},
+		{"a wrong folder is no missing file", []string{strings.Replace(injection, "auth.py", "repo/auth.py", 1), ""}, map[string]string{"injection": confirms},
+			"[x] high a confirmed"},
 		{"a file that does not exist starts off", []string{elsewhere, elsewhere}, map[string]string{"injection": unproven(9)}, "[ ] high a+b unproven"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

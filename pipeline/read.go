@@ -38,6 +38,12 @@ func (w *worker) read(request model.Request, answer model.Reply) (outcome journa
 		outcome, err = w.readBallot(answer.Text, ids)
 	case model.Recheck:
 		outcome.Rechecks, err = reply.Rechecks(answer.Text, ids)
+		// A script that knows no stages prints its review again. That is no failure, and it says nothing of the claims.
+		if err != nil {
+			if review, notReview := reply.Findings(answer.Text, nil); notReview == nil && !review.Partial {
+				err = nil
+			}
+		}
 		for i := range outcome.Rechecks {
 			outcome.Rechecks[i].Finding = w.subject(ids, outcome.Rechecks[i].Finding)
 		}

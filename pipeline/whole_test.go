@@ -34,13 +34,17 @@ func TestAKnownBugStaysUntilItIsResolved(t *testing.T) {
 		recheck model.Func
 		at      string
 	}{
-		"the same commit":             {added("auth.py", authSource), fails("not asked"), "auth.py:4"},
-		"another file is pushed":      {added("auth.py", authSource, "b.py", "x = 1\n"), fails("not asked"), "auth.py:4"},
-		"its file is renamed":         {added("users.py", authSource), rechecks(journal.StillPresent), "users.py:4"},
-		"its line is edited":          {added("auth.py", touched), rechecks(journal.StillPresent), "auth.py:5"},
-		"it is partly resolved":       {added("auth.py", touched), rechecks(journal.PartlyResolved), "auth.py:5"},
-		"the check of it fails":       {added("auth.py", touched), fails("quota"), "auth.py:5"},
-		"a reviewer says it is fixed": {added("auth.py", touched), rechecks(journal.Resolved), ""},
+		"the same commit":                         {added("auth.py", authSource), fails("not asked"), "auth.py:4"},
+		"another file is pushed":                  {added("auth.py", authSource, "b.py", "x = 1\n"), fails("not asked"), "auth.py:4"},
+		"its file is renamed":                     {added("users.py", authSource), rechecks(journal.StillPresent), "users.py:4"},
+		"it is renamed and edited":                {added("users.py", touched), rechecks(journal.StillPresent), "users.py:5"},
+		"it moves to another file":                {added("auth.py", "x = 1\n", "db.py", "\n"+authSource), rechecks(journal.StillPresent), "db.py:5"},
+		"a script no longer reports its new line": {added("auth.py", touched), says("[]"), ""},
+		"a script no longer reports its old line": {added("auth.py", authSource+"x = 1\n"), says("[]"), "auth.py:4"},
+		"its line is edited":                      {added("auth.py", touched), rechecks(journal.StillPresent), "auth.py:5"},
+		"it is partly resolved":                   {added("auth.py", touched), rechecks(journal.PartlyResolved), "auth.py:5"},
+		"the check of it fails":                   {added("auth.py", touched), fails("quota"), "auth.py:5"},
+		"a reviewer says it is fixed":             {added("auth.py", touched), rechecks(journal.Resolved), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := start(t, pipeline.Store{}, specFor(&actor{name: "a", review: list(injection)}))
@@ -70,8 +74,19 @@ func TestABugReportedInNewWordsEachTimeStaysOneFinding(t *testing.T) {
 		reworded := strings.Replace(injectionTold, "allows", fmt.Sprintf("allows (%d)", n), 1)
 		run = again(t, run, added("auth.py", authSource), false, &actor{name: "a", review: list(reworded)})
 		want(t, "clusters", outline(run.State()), "[x] critical a upheld")
-		want(t, "members", len(run.State().Clusters[0].Members), 2)
+		want(t, "members", len(run.State().Clusters[0].Members), 2+min(n, 1))
 	}
+}
+
+func TestFixingOneMemberOfAClusterLeavesTheOthers(t *testing.T) {
+	twice := strings.NewReplacer("auth.py", "admin.py", "SQL injection in find_user", "Admins too").Replace(injection)
+	a := judges(&actor{name: "a", review: list(injection, twice)}, map[string]string{"injection": confirms, "Admins": unproven(9) + `,"same_as":["<injection>"]`})
+	run := start(t, pipeline.Store{}, pipeline.Spec{Change: added("admin.py", authSource, "auth.py", authSource), Reviewers: panel(a)})
+	want(t, "clusters at first", len(settled(t, run).Clusters), 1)
+	same := again(t, run, run.Change(), false, &actor{name: "a", review: "[]"})
+	want(t, "clusters while nothing is fixed", len(same.State().Clusters), 1)
+	state := again(t, same, added("admin.py", authSource), true, &actor{name: "a", review: "[]"}).State()
+	want(t, "what is left", titled(t, state, "Admins").Selected, true)
 }
 
 func TestAReviewIsWholeOnlyIfEveryFileWasRead(t *testing.T) {

@@ -19,7 +19,7 @@ type request struct {
 	args                []string
 	base, pr, diffFile  string
 	staged, uncommitted bool
-	incremental         bool
+	incremental, fresh  bool
 
 	panelRequest
 
@@ -55,6 +55,7 @@ func (r *request) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.uncommitted, "uncommitted", false, "review what is not committed, new files too")
 	flags.StringVar(&r.diffFile, "diff-file", "", "review the patch in `FILE`, or on stdin for -")
 	flags.BoolVar(&r.incremental, "incremental", false, "read only what has changed since the last run on this target")
+	flags.BoolVar(&r.fresh, "fresh", false, "take over no finding or decision from earlier runs on this target")
 	r.bindRules(flags)
 }
 
@@ -133,6 +134,8 @@ func (r *request) check() error {
 		return errors.New(strings.Join(targets, " and ") + " each say what to review; give one of them")
 	case r.base != "" && (r.pr != "" || r.diffFile != ""):
 		return errors.New("a pull request or a patch has its own base; leave out --base")
+	case r.fresh && r.incremental:
+		return errors.New("--incremental builds on the last run, which --fresh sets aside; give one of them")
 	case r.noSummary && r.summaryOnly:
 		return errors.New("--no-summary leaves `moot summary` nothing to do")
 	}

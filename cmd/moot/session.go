@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sync"
 
 	"github.com/moot/moot/cmd/moot/internal/config"
 	"github.com/moot/moot/cmd/moot/internal/demo"
 	"github.com/moot/moot/pipeline"
 	"github.com/moot/moot/pipeline/diff"
+	"github.com/moot/moot/pipeline/finding"
 	"github.com/moot/moot/pipeline/journal"
 	"github.com/moot/moot/pipeline/publish"
 	"github.com/moot/moot/providers/git"
@@ -100,7 +102,9 @@ func (a *app) start(ctx context.Context, ask request, dialog cockpit.Dialog) (_ 
 		return nil, err
 	}
 	if s.target.Key != "" {
-		s.again = &ask
+		again := ask
+		again.fresh = false
+		s.again = &again
 	}
 	return s, a.launch(ctx, s, cfg, ask, dialog)
 }
@@ -125,7 +129,7 @@ func (a *app) launch(ctx context.Context, s *session, cfg *config.Config, ask re
 	} else if spec.Reviewers, err = demo.Reviewers(dialog != nil); err != nil {
 		return err
 	}
-	if !ask.summaryOnly {
+	if !ask.summaryOnly && !ask.fresh {
 		if spec.Earlier, err = a.inherit(ctx, spec, ask.incremental, dialog); err != nil {
 			return err
 		}
@@ -146,6 +150,12 @@ func (a *app) inherit(ctx context.Context, spec pipeline.Spec, onlyNew bool, dia
 		return nil, err
 	}
 	defer previous.Close()
+	// What was read for something else has not been read for this.
+	before := previous.State().Settings
+	isNew := func(lens finding.Lens) bool { return !slices.Contains(before.Lenses, lens) }
+	if slices.ContainsFunc(spec.Settings.Lenses, isNew) || spec.Settings.Focus != "" && spec.Settings.Focus != before.Focus {
+		return previous.Bequeath(spec.Change, spec.Files, false), nil
+	}
 	if !onlyNew && dialog != nil {
 		whole := spec.Estimate()
 		spec.Earlier = previous.Bequeath(spec.Change, spec.Files, true)

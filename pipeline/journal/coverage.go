@@ -29,13 +29,6 @@ func (s *State) markUnread() {
 			read[path] = read[path] || whole
 		}
 	}
-	if s.Earlier != nil {
-		for _, reader := range s.Earlier.Readers {
-			for _, path := range reader.Files {
-				read[path] = true
-			}
-		}
-	}
 	for i := range s.Files {
 		file := &s.Files[i]
 		file.Unread = !s.Settings.NoReview && file.needsReading() && !read[file.Path]

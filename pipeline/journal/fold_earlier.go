@@ -27,7 +27,35 @@ func (s *State) applyRechecks() {
 			earlier.Findings[i].Standing, earlier.Findings[i].Rationale = recheck.Standing, recheck.Rationale
 		}
 	}
+	if s.Rules.JudgesFindings() && s.nobodyRechecks() {
+		for i := range earlier.Findings {
+			if f := &earlier.Findings[i]; f.Standing == NotVerifiable && !f.Intact && s.readAgain(f) {
+				f.Standing, f.Rationale = Resolved, "its lines have changed, and its reviewer no longer reports it"
+			}
+		}
+	}
 	s.Earlier = &earlier
+}
+
+// nobodyRechecks reports whether every reviewer has shown that it only reviews, as a simple script does. A failed
+// call shows nothing.
+func (s *State) nobodyRechecks() bool {
+	return !slices.ContainsFunc(s.Reviewers, func(r ReviewerState) bool {
+		_, asked := r.Progress(model.Recheck)
+		mayAnswer := func(c CallState) bool { return c.Stage == model.Recheck && !c.Declined() }
+		return (r.Plays(model.Review) || r.Plays(model.Falsify)) && (asked == 0 || slices.ContainsFunc(r.Calls, mayAnswer))
+	})
+}
+
+// Declined reports whether a Recheck call was answered as a review would be, with no word on its claims.
+func (c CallState) Declined() bool { return c.Status == Done && len(c.Outcome.Rechecks) == 0 }
+
+// readAgain reports whether an author of the finding has read its file in this run.
+func (s *State) readAgain(earlier *EarlierFinding) bool {
+	return slices.ContainsFunc(earlier.Members, func(member finding.Finding) bool {
+		author := s.Reviewer(member.Reviewer)
+		return author != nil && author.HasRead(earlier.File)
+	})
 }
 
 // carried returns the earlier findings that stay among this run's.

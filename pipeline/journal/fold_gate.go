@@ -229,7 +229,9 @@ func (g *gate) offBecause(cluster *Cluster, group consensus.Cluster) OffReason {
 // ofLittleWorth reports whether the challengers all withhold their support in so many words, and rate the claim low.
 // One that states no standing upholds it.
 func ofLittleWorth(challenges []falsify.Challenge) bool {
-	supports := func(c falsify.Challenge) bool { return !c.Falsified && c.Standing != falsify.Unproven }
+	supports := func(c falsify.Challenge) bool {
+		return !c.Falsified && (c.Standing != falsify.Unproven || c.Unconfirmed != "")
+	}
 	worth := falsify.Worth(challenges)
 	return worth != nil && *worth <= littleWorth && !slices.ContainsFunc(challenges, supports)
 }

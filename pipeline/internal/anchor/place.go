@@ -1,6 +1,7 @@
 package anchor
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -34,6 +35,12 @@ func (x *Index) choose(f finding.Finding) *listing {
 	holdsQuote := func(l *listing) bool {
 		_, _, ok := l.locate(f.Quote, f.Span())
 		return ok
+	}
+	if named == nil && len(alike) == 0 {
+		// A path can be wrong in any way, as "repo/a.py" and "a.py (line 4)" are. Its name and its quote still tell.
+		alike = slices.DeleteFunc(slices.Clone(x.all), func(l *listing) bool {
+			return !strings.Contains(f.File, path.Base(l.file.Path)) || !holdsQuote(l) && !strings.HasSuffix(f.File, "/"+l.file.Path)
+		})
 	}
 	if len(alike) == 0 || named != nil && holdsQuote(named) {
 		return named

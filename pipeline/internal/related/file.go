@@ -48,8 +48,7 @@ func (f *file) around(line int) (name string, at int) {
 	for n := min(line, len(lines)); n > max(0, line-longestFunction) && limit != 0; n-- {
 		text := lines[n-1]
 		d := depth(text)
-		// A lone bracket, a label's comment or a directive says nothing about what the code is inside.
-		if d < 0 || limit > 0 && d >= limit || strings.ContainsRune("{)#", rune(text[d])) {
+		if d < 0 || limit > 0 && d >= limit || outdented(text[d:]) {
 			continue
 		}
 		if name := f.language.defined(text); name != "" {
@@ -73,7 +72,7 @@ func (f *file) extent(line, limit int) (first, last int) {
 		text := lines[n-1]
 		switch d := depth(text); {
 		case d < 0:
-		case d > own || text[d] == ')' || text[d] == '{':
+		case d > own || outdented(text[d:]) && !strings.HasPrefix(text[d:], "# "):
 			last = n
 		case text[d] == '}' || strings.TrimSpace(text) == "end":
 			return first, n
@@ -82,6 +81,14 @@ func (f *file) extent(line, limit int) (first, last int) {
 		}
 	}
 	return first, last
+}
+
+// outdented tells the lines that stand to the left of the function that they belong to: a bracket of its own, a label,
+// a directive, a comment or Rust's where.
+func outdented(code string) bool {
+	word, isLabel := strings.CutSuffix(strings.TrimSpace(code), ":")
+	return strings.ContainsRune("{)#", rune(code[0])) && !strings.HasPrefix(code, "#[") || word == "where" ||
+		isLabel && !strings.ContainsAny(word, " (") && !statements[word] && word != "finally"
 }
 
 func isComment(line string) bool {

@@ -112,7 +112,13 @@ func (l *language) defined(line string) string {
 
 // calls reports whether a name that is followed by after is called, or built as a value.
 func (l *language) calls(after string) bool {
-	return l.bareCalls || strings.HasPrefix(after, "(") || l.name == "go" && strings.HasPrefix(after, "{")
+	return l.bareCalls || strings.HasPrefix(after, "(") || l.name == "go" && strings.HasPrefix(after, "{") || hasTypeArguments(after)
+}
+
+// hasTypeArguments tells "[int](" and "<T>(" after a name, and Rust's "::<T>(".
+func hasTypeArguments(after string) bool {
+	after = strings.TrimPrefix(after, "::")
+	return strings.HasPrefix(after, "[") && strings.Contains(after, "](") || strings.HasPrefix(after, "<") && strings.Contains(after, ">(")
 }
 
 // reaches reports whether code in one file may use a name that another defines.

@@ -95,3 +95,18 @@ func TestASnippetShowsItsFunction(t *testing.T) {
 		t.Errorf("got %v, want %s", numbers, want)
 	}
 }
+
+func TestLabelsDirectivesAndTypeArguments(t *testing.T) {
+	for path, code := range map[string][3]string{
+		"a.c":  {"int total(void)\n{\nout:\n\treturn price(WORD);\n}\n", "b.c", "int price(int n)\n{\n#ifdef X\n\treturn total();\n#endif\n}\n"},
+		"a.rs": {"fn total() {\n    price::<u8>(WORD)\n}\n", "b.rs", "fn price<T>(n: T)\nwhere\n    T: Copy,\n{\n    total()\n}\n"},
+		"a.go": {"func total() {\n\tprice[int](WORD)\n}\n", "b.go", "func price[T any](\n\tn T,\n) {\n\t_ = n\n\ttotal()\n}\n"},
+	} {
+		if got := found(t, path, code[0], code[1], code[2]); len(got) != 1 || len(got[0].Lines) != 6 || got[0].Why != "calls total" {
+			t.Errorf("%s, with a caller: got %v", path, got)
+		}
+		if got := found(t, path, code[0], code[1], strings.Replace(code[2], "total", "other", 1)); len(got) != 1 || len(got[0].Lines) != 6 {
+			t.Errorf("%s, the definition: got %v", path, got)
+		}
+	}
+}

@@ -60,7 +60,8 @@ func (v *value) signalsFailure() bool {
 		return v.prose() != "" && !no && !isSetting
 	case "success", "succeeded", "successful", "ok", "complete", "completed", "done", "reviewed":
 		return no
-	case "status", "state", "level", "result", "outcome", "type", "subtype", "code", "statuscode", "httpstatus", "finishreason", "stopreason":
+	case "status", "state", "level", "result", "outcome", "type", "subtype", "code", "statuscode", "httpstatus", "finishreason", "stopreason",
+		"verdict", "decision":
 		if number, err := strconv.Atoi(said); err == nil {
 			return number >= 400 && number < 600
 		}
@@ -84,7 +85,7 @@ func (a answer) failure() string {
 // contradiction returns why the words beside an empty list keep it from being a clean review, or nil.
 func (a answer) contradiction() error {
 	var prose strings.Builder
-	var remarks []string
+	var notices, summaries []string
 	for _, p := range a.pieces {
 		if p.json == nil {
 			prose.WriteString(p.text)
@@ -92,30 +93,59 @@ func (a answer) contradiction() error {
 		}
 		prose.WriteString("\n")
 		for _, v := range p.json.find(func(v *value) bool { return v.is(quoted) || v.named(reasoningKeys) }) {
-			if !v.named(reasoningKeys) {
-				remarks = append(remarks, sentences(v.text)...)
+			if v.named(noticeKeys) {
+				notices = append(notices, v.text)
+			} else if v.named(summaryKeys) {
+				summaries = append(summaries, sentences(v.text)...)
 			}
 		}
 	}
-	said := sentences(withoutFences(prose.String()))
-	allClear := slices.ContainsFunc(said, isAllClear)
-	for i, sentence := range slices.Concat(said, remarks) {
-		var problem string
-		switch {
-		case patterns().trouble.MatchString(patterns().nothingFound.ReplaceAllString(sentence, "")):
-			problem = "the reply says that the review failed"
-		case isAllClear(sentence):
-		case patterns().defect.MatchString(sentence):
-			problem = "the reply tells of a problem, but lists no finding"
-		case i < len(said) && !allClear && !isChatter(sentence):
-			problem = "the reply has prose that its empty list may leave out"
+	for _, text := range append(notices, withoutFences(prose.String())) {
+		said := sentences(text)
+		// An all-clear vouches for what comes before it, which is mostly an account of the change.
+		vouched := 0
+		for i, sentence := range said {
+			if isAllClear(sentence) {
+				vouched = i
+			}
 		}
-		if problem != "" {
-			return fmt.Errorf("%s: %q", problem, shorten(oneLine(sentence), 120))
+		for i, sentence := range said {
+			if err := objection(sentence, i < vouched || isChatter(sentence)); err != nil {
+				return err
+			}
+		}
+	}
+	for _, sentence := range summaries {
+		if err := objection(sentence, true); err != nil && !patterns().describesFix.MatchString(sentence) {
+			return err
 		}
 	}
 	return nil
 }
+
+// objection returns what speaks against one sentence. One that is not expected must itself be an all-clear.
+func objection(sentence string, expected bool) error {
+	var problem string
+	switch p := patterns(); {
+	case p.trouble.MatchString(p.nothingFound.ReplaceAllString(sentence, "")):
+		problem = "the reply says that the review failed"
+	case isAllClear(sentence):
+		return nil
+	case p.defect.MatchString(sentence):
+		problem = "the reply tells of a problem, but lists no finding"
+	case !expected:
+		problem = "the reply has prose that its empty list may leave out"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s: %q", problem, shorten(oneLine(sentence), 120))
+}
+
+// Under noticeKeys a wrapper tells how the call went, and under summaryKeys a model tells of the change.
+var (
+	noticeKeys  = []string{"message", "msg", "detail", "details", "reason", "warning"}
+	summaryKeys = []string{"summary", "note", "notes", "comment", "review", "overview", "conclusion"}
+)
 
 // reasoningKeys hold what a model thinks before it decides, in which it may raise a doubt and drop it.
 var reasoningKeys = []string{"analysis", "reasoning", "thinking", "thoughts"}
@@ -131,14 +161,11 @@ func isAllClear(sentence string) bool {
 	return (p.nothingFound.MatchString(sentence) || p.approval.MatchString(sentence)) && !p.exception.MatchString(sentence)
 }
 
-// isChatter tells a heading or a line of progress. Words in another alphabet could say anything.
-func isChatter(sentence string) bool {
-	foreign := strings.ContainsFunc(sentence, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
-	return !foreign && (len(strings.Fields(sentence)) <= 3 || patterns().progress.MatchString(sentence))
-}
+// isChatter tells a heading or a line of progress. It is a short list, since a few words can tell of any failure.
+func isChatter(sentence string) bool { return patterns().progress.MatchString(sentence) }
 
 type wordPatterns struct {
-	failedStatus, trouble, defect, nothingFound, approval, exception, progress *regexp.Regexp
+	failedStatus, trouble, defect, nothingFound, approval, exception, describesFix, progress *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() wordPatterns {
@@ -151,7 +178,7 @@ var patterns = sync.OnceValue(func() wordPatterns {
 	)
 	return wordPatterns{
 		failedStatus: regexp.MustCompile(`^(error|fail|timeout|timedout|abort|cancel|incomplete|partial|skipped|refus|denied|blocked|` +
-			`unauthori|unavailable|overloaded|ratelimit|quota|length|maxtokens|contentfilter)`),
+			`unauthori|unavailable|overloaded|ratelimit|quota|length|maxtokens|contentfilter|reject|requestchanges|changesrequested)`),
 		trouble: words(
 			cannot+` (\w+ )?(read|access|open|see|review|load|parse|process|analy[sz]e|fetch|get|receive|complete|finish|connect|reach|help|assist|comply)\b`,
 			`(could not|couldn't|cannot|can't) be (read|reviewed|parsed|loaded|opened|processed|completed)`,
@@ -160,7 +187,8 @@ var patterns = sync.OnceValue(func() wordPatterns {
 			`rate.?limit(ed| exceeded| reached| hit)`, `too many requests`, `quota (exceeded|exhausted|reached)`, `(usage|token|context) limit`,
 			`timed out`, `overloaded\W*$`, `unauthori[sz]ed\W*$`, `not logged in`, `invalid api.key`, `connection (refused|reset)`,
 			`(service|server|model) (is )?(unavailable|error|not found)`, `an error occurred`, `(review|request|call) (failed|skipped|aborted)`,
-			`try again`, `sorry\b`, `traceback\b`, `command not found`, `(error|fatal|exception):`),
+			`try again`, `sorry\b`, `traceback\b`, `command not found`, `(error|fatal|exception):`,
+			`(failed|denied|incomplete|aborted)\W*$`, `\d+ (out )?of \d+ files`),
 		defect: words(
 			`lines? \d`, `\w+\.\w{1,5}:\d`, `(critical|high|medium|low)(:|\]|\*|.severity)`, `bugs?\b`, `vulnerab`, `inject`, `exploit`,
 			`crash`, `panics?\b`, `leak`, `race condition`, `deadlock`, `overflow`, `off.by.one`, `unsafe`, `insecure`, `incorrect`,
@@ -172,7 +200,9 @@ var patterns = sync.OnceValue(func() wordPatterns {
 		approval: words(`(looks?|seems?|is|are|appears?( to be)?|all) (good|fine|correct|clean|safe|sound|ok(ay)?|clear)\b`, `lgtm\b`),
 		exception: words(`but\b`, `however\b`, `except\b`, `(apart|aside) from`, `other than`, `besides\b`, `though\b`, `although\b`,
 			`otherwise\b`, `no (other|further|more|additional)\b`),
-		progress: regexp.MustCompile(`(?i)^\W*(I('ll| will| am going to|'ve| have)? (\w+ly )?(review|read|look|check|follow|examin|analy[sz]|go|went|start)|let me|let's|` +
-			`here('s| is| are)|(review|read|check|look|analy[sz]|scann|load|runn|us|start|think|process)(ing|ed)\b)|(\.\.\.|…)\s*$`),
+		describesFix: regexp.MustCompile(`(?i)^\W*(no\b|(this (change |commit |PR )?|it )?(fix|prevent|avoid|resolve|guard|handle|add))`),
+		progress: regexp.MustCompile(`(?i)^\s*#+ [\w ]{1,30}$|^\W*(done|ok|success|(review )?(complete|completed|finished)|findings|results?|review|answer|output|json)\W*$|` +
+			`^\W*(I('ll| will| am going to|'ve| have)? (\w+ly )?(review|read|look|check|follow|examin|analy[sz]|go|went|start)|let me|let's|here('s| is| are))[^,;]*$|` +
+			`^\W*(review|read|check|analy[sz]|scann|load|runn|us|start|think|process)(ing|ed)\b( \S+){0,4}\s*$`),
 	}
 })

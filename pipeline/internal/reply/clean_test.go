@@ -14,18 +14,24 @@ func TestAnEmptyListBesideAFailureIsNotClean(t *testing.T) {
 			`{"status":"error","message":"rate limit exceeded","findings":[]}`, `{"success":false,"findings":[]}`,
 			`{"ok":false,"findings":[]}`, `{"is_error":true,"findings":[]}`, `{"code":429,"findings":[]}`,
 			`{"meta":{"state":"TIMED_OUT"},"findings":[]}`, `{"status":"failed","result":"[]"}`, `{"exit_code":1,"findings":[]}`,
-			"{\"type\":\"error\"}\n[]", `{"findings":[],"finish_reason":"length"}`,
+			"{\"type\":\"error\"}\n[]", `{"findings":[],"finish_reason":"length"}`, `{"findings":[],"verdict":"request_changes"}`,
 		},
 		"review failed": {
-			"I could not read the diff.\n[]", "Error: 429\n[]", "[]\nI was unable to access the files, so I found no issues.",
+			"I could not read the diff.\n[]", "Error: 429\n[]", "Reading the diff failed.\n[]", "Reviewed 1 of 20 files.\n[]",
+			"[]\nI was unable to access the files, so I found no issues.",
 			"No diff was provided.\n" + fence("json", `{"findings":[]}`), `{"findings":[],"note":"The request timed out."}`,
 		},
 		"tells of a problem": {
 			"1. auth.py:4 builds its query by hand.\n[]", "There is an SQL injection in find_user. No other issues.\n[]",
 			"Looks good, but line 3 crashes on nil.\n" + `{"findings":[]}`, `{"findings":[],"summary":"The token leaks into the log."}`,
 		},
-		"may leave out": {"The name goes straight into the query, so anyone can read every row.\n[]", "无法读取差异。\n[]"},
-		"prose":         {"I could not read the diff. []"},
+		"may leave out": {
+			"The name goes straight into the query, so anyone can read every row.\n[]", "无法读取差异。\n[]",
+			"Error 429\n[]", "HTTP 503\n[]", "Out of memory\n[]", `{"message":"Your credit balance is too low","findings":[]}`,
+			"Looking at find(), the password check was removed and anyone can log in.\n[]",
+			"The tests look good. The password check was removed, so anyone can log in.\n[]",
+		},
+		"prose": {"I could not read the diff. []"},
 	} {
 		for _, text := range texts {
 			if _, err := Findings(text, nil); err == nil || !strings.Contains(err.Error(), reason) {
@@ -38,6 +44,7 @@ func TestAnEmptyListBesideAFailureIsNotClean(t *testing.T) {
 func TestAnEmptyListBesideHarmlessWordsIsClean(t *testing.T) {
 	for _, text := range []string{
 		`{"status":"ok","success":true,"error":false,"errors":[],"code":200,"timeout":30,"findings":[]}`,
+		`{"findings":[],"summary":"No SQL injection or leaks. Fixes the crash.","files":["leak.py"],"message":"ok"}`,
 		"Reviewing 3 files...\n[]", "I read the change twice. I could not find any bugs.\n[]", "## Review\nNo security issues or bugs.\n[]",
 		"It adds error handling to the parser. No problems found.\n" + fence("json", `{"findings":[]}`),
 		`{"analysis":{"errors":"Line 3 could crash, but never does.","path":"a.go","summary":"x"},"findings":[]}`,
@@ -65,7 +72,7 @@ func TestASeverityIsNeverTakenForLessOrMore(t *testing.T) {
 	for text, want := range map[string]finding.Severity{
 		"must-fix": finding.High, "sev1": finding.Critical, "SEV-2": finding.High, "严重": finding.Critical,
 		"not critical": finding.Medium, "non-critical": finding.Medium, "isn't critical, but high": finding.High,
-		"low (not critical)": finding.Low, "medium to high": finding.High, "minor error": finding.Low,
+		"low (not critical)": finding.Low, "medium to high": finding.High, "minor to major": finding.High, "no doubt critical": finding.Critical, "not very serious": finding.Medium,
 	} {
 		if got, rated := severity(text); got != want || !rated {
 			t.Errorf("%q: got %s, %v", text, got, rated)

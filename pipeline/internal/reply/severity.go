@@ -39,6 +39,7 @@ func severity(text string) (level finding.Severity, rated bool) {
 		case slices.Contains([]string{"not", "non", "no", "never", "hardly", "below", "neither", "nor"}, word):
 			denying = true
 		case level == "":
+			denying = denying && slices.Contains([]string{"a", "very", "so", "too", "that", "really", "quite"}, word)
 		case denying:
 			denying, deniedGrave = false, deniedGrave || level.Rank() >= finding.High.Rank()
 		case string(level) == word:
@@ -49,15 +50,17 @@ func severity(text string) (level finding.Severity, rated bool) {
 	}
 	switch {
 	case len(named) > 0:
-		return slices.MaxFunc(named, func(a, b finding.Severity) int { return a.Rank() - b.Rank() }), true
+		return slices.MaxFunc(named, byRank), true
 	case len(implied) > 0:
-		return implied[0], true
+		return slices.MaxFunc(implied, byRank), true
 	case deniedGrave || text == "":
 		return finding.Medium, deniedGrave
 	default:
 		return finding.High, false
 	}
 }
+
+func byRank(a, b finding.Severity) int { return a.Rank() - b.Rank() }
 
 func severityOf(word string) finding.Severity {
 	for _, level := range finding.Severities() {
