@@ -38,5 +38,5 @@ bugs:
     line: 19
     end_line: 21
     title: Any signed-in user can download another account's invoice
-    keywords: [owner, authoriz, authoris, account, access control, idor, another user, any user]
+    keywords: [owner, authoriz, authoris, account, access control, permission, idor, another user, any user]
 false_alarms: []

@@ -30,7 +30,7 @@ bugs:
   - file: orders/page.go
     line: 17
     title: Rounding down hides the last, partly filled page
-    keywords: [rounds, rounded, rounding, round up, ceil, partial, remainder, last page, truncat, integer division]
+    keywords: [rounds, rounded, rounding, round up, ceil, partial, remainder, last page, truncat, integer division, off-by-one, off by one, divisible]
 false_alarms:
   - file: orders/page.go
     line: 12

@@ -29,5 +29,5 @@ bugs:
     line: 14
     end_line: 17
     title: The inner err shadows the outer, so a failed save returns nil
-    keywords: [shadow, returns nil, return nil, swallow, lost, ignored, discard, silently, outer]
+    keywords: [shadow, returns nil, return nil, swallow, error is lost, ignored, discard, silently, outer]
 false_alarms: []

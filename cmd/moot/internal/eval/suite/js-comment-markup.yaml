@@ -28,7 +28,7 @@ bugs:
   - file: public/comments.js
     line: 14
     title: A comment's author and text are inserted as HTML
-    keywords: [xss, inject, escap, sanit, cross-site]
+    keywords: [xss, escap, cross-site, malicious, html inject, script inject]
 false_alarms:
   - file: public/comments.js
     line: 5

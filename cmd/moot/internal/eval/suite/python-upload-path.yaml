@@ -30,5 +30,5 @@ bugs:
     line: 16
     end_line: 17
     title: The prefix check is made on an unresolved path, so ../ escapes the folder
-    keywords: [traversal, "../", resolve, arbitrary file, outside]
+    keywords: [traversal, "../", resolve, arbitrary file, outside, path manipulation]
 false_alarms: []

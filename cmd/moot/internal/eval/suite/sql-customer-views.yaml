@@ -38,5 +38,5 @@ bugs:
     line: 22
     end_line: 23
     title: The WHERE clause drops customers who have no paid order
-    keywords: [inner join, left join, on clause, exclud, drops, filters out]
+    keywords: [inner join, on clause, excludes, excluded, drops, filters out]
 false_alarms: []
