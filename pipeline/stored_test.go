@@ -46,3 +46,17 @@ func TestRunsOfFormat1StillOpen(t *testing.T) {
 	third := again(t, second, second.Change(), true, &actor{name: "a", review: "[]"}).State()
 	want(t, "what a run of today inherits", outline(third), outline(next))
 }
+
+func TestRunsJudgedFindingByFindingStillOpen(t *testing.T) {
+	store := diskStore(t)
+	must(t, os.CopyFS(store.Runs, os.DirFS("../testdata/runs/format-1-rules-1")))
+	for id, stored := range map[string]struct{ clusters, hash string }{
+		"one1": {"[x] critical a+b confirmed; [ ] medium a unproven; [ ] critical b refuted", "4ce4bcb454ed2d0b393121004bec7704d5efcf4060bb19eec025b5b481bd1db7"},
+		"two2": {"[x] critical a+b confirmed; [ ] medium a unproven", "d8b6fdaabaf92cd4730a996c6ae35264aa4e3d4ffcbdfca46fb704d2b784df7a"},
+	} {
+		run := reopen(t, store, id)
+		want(t, "clusters", standings(run.State()), stored.clusters)
+		want(t, "the edit", run.State().Clusters[0].Title, "Bind the name")
+		want(t, "hash", publish.Build(run.State(), run.Change()).Hash, stored.hash)
+	}
+}

@@ -41,8 +41,11 @@ func newLibrary(at location, config settings) *library {
 	return &library{location: at, settings: config, store: newStore(at)}
 }
 
+// objectCacheSize is enough for the bases of deltas. Most objects are read once, and go-git would keep 96 MB of them.
+const objectCacheSize = 8 * cache.MiByte
+
 func newStore(at location) *store {
-	objects := cache.NewObjectLRUDefault()
+	objects := cache.NewObjectLRU(objectCacheSize)
 	options := filesystem.Options{KeepDescriptors: true, LargeObjectThreshold: diff.MaxFileBytes}
 	files := dotgit.NewRepositoryFilesystem(osfs.New(at.gitDir), osfs.New(at.commonDir))
 	s := &store{Storage: filesystem.NewStorageWithOptions(files, objects, options)}

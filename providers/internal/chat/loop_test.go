@@ -64,6 +64,29 @@ func TestAnOverflowFromToolsFallsBackToThePlainRequest(t *testing.T) {
 	}
 }
 
+func TestAnAnswerAfterALookKeepsTheToolsAndSoTheServersCache(t *testing.T) {
+	var turns []Turn
+	conversation := Conversation{Workspace: apitest.Workspace(t), ContextTokens: 100_000, LookFirst: true}
+	conversation.Send = func(_ context.Context, turn Turn, _ func(model.Update)) (Answer, error) {
+		turns = append(turns, turn)
+		return Answer{Text: "READY"}, nil
+	}
+	_, err := conversation.Ask(t.Context(), apitest.Review(), func(model.Update) {})
+	if err != nil || len(turns) != 2 || !turns[1].Final || len(turns[1].Schema) == 0 || len(turns[1].Tools) != len(turns[0].Tools) {
+		t.Errorf("%v after %+v", err, turns)
+	}
+}
+
+func TestNearby(t *testing.T) {
+	for host, want := range map[string]bool{
+		"localhost": true, "::1": true, "192.168.1.4": true, "desktop": true, "desktop.local": true, "api.openai.com": false, "203.0.113.9": false,
+	} {
+		if nearby(host) != want {
+			t.Errorf("%s: want %t", host, want)
+		}
+	}
+}
+
 func TestBaseURL(t *testing.T) {
 	for address, want := range map[string]string{
 		"http://host:8000":                           "http://host:8000/v1",
