@@ -62,8 +62,8 @@ func (e *engine) openingPlan(ctx context.Context, reviewer journal.Reviewer) (*j
 	return plan, err
 }
 
-// smallModel is the most parameters of a model whose challenge of itself is not worth the wait: those of up to this
-// size that were measured upheld all of their own findings.
+// smallModel is the most parameters of a model whose challenge of itself is not worth the wait: one of 3 billion
+// upheld every finding of its own.
 const smallModel = 4_000_000_000
 
 func (e *engine) loneAndSmall(ctx context.Context, reviewer journal.Reviewer) bool {

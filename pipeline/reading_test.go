@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/moot/moot/pipeline"
+	"github.com/moot/moot/pipeline/diff"
 	"github.com/moot/moot/pipeline/journal"
 	"github.com/moot/moot/pipeline/model"
 )
@@ -47,6 +48,20 @@ func TestALocalModelReadsEachChunkOnce(t *testing.T) {
 		want(t, "a challenger sees the comments", strings.Contains(request.Material, "A remark."), false)
 	}
 	want(t, "order", fmt.Sprint(order), "[review falsify review falsify review falsify summary]")
+}
+
+func TestAChallengeRepeatsNoCode(t *testing.T) {
+	version := func(last string) diff.Version {
+		text := "far = 1\n" + strings.Repeat("\n", 100) + "def run():\n    first()\n" + strings.Repeat("    step()\n", 8) + last
+		return diff.Version{Path: "a.py", Mode: diff.Regular, Data: []byte(text)}
+	}
+	a := &actor{name: "a", review: `[{"file":"a.py","line":103,"severity":"low","title":"Near"},{"file":"a.py","line":1,"severity":"low","title":"Far"}]`}
+	change := &diff.Change{Files: []diff.File{diff.Compare(version("    old()\n"), version("    new()\n"), diff.Rules{})}}
+	_, err := pipeline.Review(t.Context(), pipeline.Spec{Change: change, Reviewers: panel(a)})
+	must(t, err)
+	for _, line := range []string{"+     new()", "103       first()", "1   far = 1"} {
+		want(t, line, strings.Count(a.requests(model.Falsify)[0].Material, line), 1)
+	}
 }
 
 func TestALocalDraftWaitsForASlowerReviewersClaims(t *testing.T) {

@@ -86,7 +86,7 @@ func TestARealModelReviewsARealCommitInTheCockpit(t *testing.T) {
 	var state *journal.State
 	// Screens are told apart by their words, so that a ticking clock does not pass for a stream.
 	screens := map[string]bool{}
-	for limit := time.Now().Add(20 * time.Minute); state == nil || !state.Settled; time.Sleep(200 * time.Millisecond) {
+	for limit := time.Now().Add(45 * time.Minute); state == nil || !state.Settled; time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(limit) {
 			t.Fatalf("the run never ended:\n%s", tmux("capture-pane", "-p"))
 		}

@@ -54,11 +54,11 @@ func (b Builder) commits(parts []diff.Part) string {
 			messages, needs = append(messages, message), append(needs, weigh(message)+4*token)
 		}
 	}
-	each := max(fairShare(needs, b.share(commitsShare)-20*token), 40*token)
+	each := max(fairShare(needs, b.commitsRoom()-20*token), 40*token)
 	for i := range messages {
 		messages[i] = clip(messages[i], each)
 	}
-	return section("Commit messages, newest first", strings.Join(messages, "\n"), b.share(commitsShare))
+	return section("Commit messages, newest first", strings.Join(messages, "\n"), b.commitsRoom())
 }
 
 // documents share room, so that a long one does not crowd out the rest.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/moot/moot/pipeline/diff"
 	"github.com/moot/moot/pipeline/finding"
 	"github.com/moot/moot/pipeline/model"
 )
@@ -16,6 +17,8 @@ const (
 	verdictTokens = 250
 	// idWeight is what a claim's heading and the mention of its id take.
 	idWeight = 16 * token
+	// asideExcerpt bounds the code that is added to a reading for one claim.
+	asideExcerpt = 400 * token
 	// nearLines is how close two claims must be for it to matter that one request holds both.
 	nearLines = 15
 )
@@ -76,12 +79,25 @@ func (b Builder) challenge(reading Reading) hearing {
 	return h
 }
 
-// blocks are the code that a claim needs beyond the preface.
+// blocks are the code that a claim needs beyond the preface. A reading is never repeated: where it has the claim's file
+// but not its line, only that line's surroundings are added.
 func (h hearing) blocks(claim finding.Finding) []string {
-	if h.Shows(h.reading.Parts, claim) {
+	inReading := slices.ContainsFunc(h.reading.Parts, func(part diff.Part) bool { return part.Path == claim.File })
+	switch {
+	case h.shows(claim), inReading && claim.Place == finding.Missing:
 		return nil
+	case inReading && h.file(claim.File) != nil:
+		return []string{h.file(claim.File).excerpt(claim.Span(), min(h.limit, asideExcerpt))}
+	default:
+		return h.code(claim)
 	}
-	return h.code(claim)
+}
+
+// shows reports whether the reading has the claim's line: in a hunk, around one, or as related code.
+func (h hearing) shows(claim finding.Finding) bool {
+	first, _, _ := strings.Cut(claim.Code, "\n")
+	unchanged := "\n" + strconv.Itoa(claim.Line) + "   " + inert(first) + "\n"
+	return h.Shows(h.reading.Parts, claim) || claim.Code != "" && strings.Contains(h.reading.Text, unchanged)
 }
 
 // words is a claim without its author.
@@ -92,7 +108,7 @@ func (h hearing) words(claim finding.Finding) string {
 		where += " of the old file (removed code)"
 	}
 	var code string
-	if claim.Code != "" && !h.Shows(h.reading.Parts, claim) {
+	if claim.Code != "" && !h.shows(claim) {
 		code = "### The lines in question\n"
 		if h.stage == model.Recheck {
 			code = "### Its code as it was then\n"

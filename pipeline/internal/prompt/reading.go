@@ -19,6 +19,14 @@ const (
 	mostMisfits = 5
 )
 
+// mostCommits bounds the commit messages of one reading.
+const mostCommits = 1500 * token
+
+// commitsRoom and relatedRoom are kept free in every chunk, used or not, so that a push does not move the cuts.
+func (b Builder) commitsRoom() weight { return min(b.share(commitsShare), mostCommits) }
+
+func (b Builder) relatedRoom() weight { return min(b.share(relatedShare), mostRelated) }
+
 // Reading is a piece of the change with all that is needed to judge it. A review of it and the challenge of that
 // review's findings begin with these same bytes, so that a server reads them once.
 type Reading struct {
@@ -36,7 +44,7 @@ func (b Builder) Reading(parts []diff.Part) Reading {
 	reading := Reading{Parts: parts, Text: b.background() + b.commits(parts) + code}
 	if b.Related != nil {
 		size := weigh(code)
-		limit := min(room-size+b.share(relatedShare), b.share(widestRelatedShare), max(leastRelated, 2*size), mostRelated)
+		limit := min(room-size+b.relatedRoom(), b.share(widestRelatedShare), max(leastRelated, 2*size), mostRelated)
 		b.addRelated(&reading, texts, limit)
 	}
 	return reading

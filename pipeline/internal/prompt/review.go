@@ -71,10 +71,10 @@ func (b Builder) reviewRoom() weight {
 	instructions, appendix := b.reviewTask(b.lenses())
 	room := b.room(b.background(), b.conversation(), appendix, instructions)
 	if len(b.Settings.Commits) > 0 {
-		room -= b.share(commitsShare)
+		room -= b.commitsRoom()
 	}
 	if b.Related != nil {
-		room -= b.share(relatedShare)
+		room -= b.relatedRoom()
 	}
 	return room
 }

@@ -21,6 +21,8 @@ const (
 	maxSearchedBytes = 24 << 20
 	maxFileBytes     = 512 << 10
 	maxLineBytes     = 400
+	// maxChangedLines bounds the part of a change that gets any related code.
+	maxChangedLines = 50_000
 	// maxNames bounds the names that are looked for, and maxUses the uses that are kept of each.
 	maxNames = 20_000
 	maxUses  = 60
@@ -70,12 +72,18 @@ type BulkReader interface {
 func New(ctx context.Context, change *diff.Change, files fs.FS, rules diff.Rules) *Index {
 	x := &Index{change: change, changed: map[string]*file{}, mentions: map[string][]mention{}, names: map[string]*places{}}
 	var sources []*file
+	lines := 0
 	for i := range change.Files {
 		changed := &change.Files[i]
+		if lines >= maxChangedLines {
+			break
+		}
 		if language := languageOf(changed.Path); language != nil && changed.Skipped == "" && len(changed.Hunks) > 0 {
 			x.changed[changed.Path] = newFile(changed.Path, language, changed.Content)
 			sources = append(sources, x.changed[changed.Path])
 			x.note(changed)
+			added, removed := changed.Stat()
+			lines += added + removed
 		}
 	}
 	if len(x.names) == 0 {
