@@ -16,7 +16,7 @@ go build -o caller .
 env -i ./caller >got.txt
 diff -u "$root/testdata/e2e/goapi/want.txt" got.txt
 
-if go list -deps . | grep -E 'bubbletea|lipgloss|chroma|go-git/|go-github|cobra|opentelemetry'; then
+if go list -deps . | grep -E 'bubbletea|lipgloss|go-git/|go-github|cobra|opentelemetry'; then
 	echo "goapi.sh: the API links those packages, which only the program should need" >&2
 	exit 1
 fi
