@@ -78,22 +78,21 @@ func (a *app) reviewPast(ctx context.Context, past source, c eval.Case, cfg *con
 
 	// These runs are kept apart from the person's own, and use no cached reply, so their times and tokens are real.
 	store := pipeline.Store{Runs: filepath.Join(cacheFolder(), "eval")}
-	run, err := store.Open(spec.ID)
-	if err == nil && !afresh {
-		defer run.Close()
-		if err := retryFailed(run); err != nil {
-			return nil, err
+	if !afresh {
+		if run, err := store.Open(spec.ID); err == nil {
+			defer run.Close()
+			if err := retryFailed(run); err != nil {
+				return nil, err
+			}
+			run.Resume(ctx, spec.Reviewers, spec.Files)
+			return run.Wait(ctx)
 		}
-		run.Resume(ctx, spec.Reviewers, spec.Files)
-		return run.Wait(ctx)
-	}
-	if err == nil {
-		_ = run.Close()
 	}
 	if err := os.RemoveAll(filepath.Join(store.Runs, spec.ID)); err != nil {
 		return nil, err
 	}
-	if run, err = store.Start(ctx, spec); err != nil {
+	run, err := store.Start(ctx, spec)
+	if err != nil {
 		return nil, err
 	}
 	defer run.Close()

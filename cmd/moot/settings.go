@@ -39,7 +39,7 @@ func (a *app) settings(cfg *config.Config, ask request, baseFiles fs.FS) (settin
 	}
 	settings = journal.Settings{
 		Deep: ask.deep, Focus: ask.focus, NoCache: ask.noCache, Context: ask.context,
-		NoRelated: ask.noRelated || cfg.RelatedCode != nil && !*cfg.RelatedCode, Skip: skipRules(cfg, baseFiles),
+		NoRelated: ask.noRelated || cfg.RelatedCode != nil && !*cfg.RelatedCode, Skip: joinedRules(cfg, repository),
 		Gate:        falsify.Gate{Threshold: falsify.DefaultThreshold, Majority: cmp.Or(repository.Gate, cfg.Gate) == "majority"},
 		NoFalsify:   ask.noFalsify || ask.falsify != nil && !*ask.falsify || ask.summaryOnly,
 		NoReview:    ask.summaryOnly,
@@ -152,6 +152,10 @@ func skipRules(cfg *config.Config, baseFiles fs.FS) diff.Rules {
 	if baseFiles != nil {
 		repository, _ = config.LoadRules(baseFiles)
 	}
+	return joinedRules(cfg, repository)
+}
+
+func joinedRules(cfg *config.Config, repository config.Rules) diff.Rules {
 	var rules diff.Rules
 	for _, glob := range slices.Concat(cfg.Ignore, repository.Ignore) {
 		rules.Ignore = append(rules.Ignore, string(glob))

@@ -1,16 +1,15 @@
 package diff
 
 import (
-	"path"
 	"slices"
 	"strings"
+
+	"github.com/moot/moot/pipeline/internal/filename"
 )
 
 // IsTest tells a test by its file's name or folder.
 func IsTest(name string) bool {
-	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
-	endsIn := func(suffix string) bool { return strings.HasSuffix(stem, suffix) }
+	_, named := filename.Subject(name)
 	inFolder := func(folder string) bool { return strings.Contains("/"+name, "/"+folder+"/") }
-	return strings.HasPrefix(stem, "test_") || slices.ContainsFunc([]string{"_test", "_spec", ".test", ".spec", "Test", "Tests"}, endsIn) ||
-		slices.ContainsFunc([]string{"test", "tests", "spec", "__tests__", "testdata"}, inFolder)
+	return named || slices.ContainsFunc([]string{"test", "tests", "spec", "__tests__", "testdata"}, inFolder)
 }

@@ -70,9 +70,8 @@ func (s *State) Finished() (whole, short []string) {
 		if !reviewer.Plays(model.Review) {
 			continue
 		}
-		ended, total := reviewer.Progress(model.Review)
 		missed := slices.ContainsFunc(reviewer.Calls, func(c CallState) bool { return c.Stage == model.Review && !c.whole() })
-		if reviewer.Planned && ended == total && !missed {
+		if reviewer.Planned && !missed {
 			whole = append(whole, reviewer.Name)
 		} else {
 			short = append(short, reviewer.Name)

@@ -54,7 +54,7 @@ func (s *State) assessRisk() Risk {
 
 	// The running total is what is rounded, so that the points add up.
 	var risk Risk
-	score, left := 0.0, 1.0
+	score, left, panel := 0.0, 1.0, s.Panel()
 	for _, cluster := range surviving {
 		score += left * share(cluster) * riskCeiling[cluster.Severity]
 		left *= 1 - share(cluster)
@@ -63,7 +63,7 @@ func (s *State) assessRisk() Risk {
 			continue
 		}
 		why := fmt.Sprintf("%s, %d of %d agree, %s", cluster.Severity, len(cluster.Reviewers), cluster.Panel, cluster.Label())
-		if cluster.Panel < s.Panel() {
+		if cluster.Panel < panel {
 			why = fmt.Sprintf("%s, %d of %d who weighed it, %s", cluster.Severity, len(cluster.Reviewers), cluster.Panel, cluster.Label())
 		}
 		if cluster.Own() {

@@ -85,15 +85,10 @@ func (a *app) troubleLines(width int) []string {
 
 func (a *app) riskLines(width int) []string {
 	look, risk := a.look, a.state.Risk
-	score := fmt.Sprintf("%d %s", risk.Score, risk.Level)
-	switch {
-	case risk.Level != "unknown":
-	case risk.Score > 0:
-		score = fmt.Sprint("unknown, at least ", risk.Score)
-	default:
+	if risk.Level == "unknown" && risk.Score == 0 {
 		return a.section("Risk", prose(look.Muted, "Unknown: not all of the change has been read.", width))
 	}
-	lines := []string{look.Title.Render("Risk") + " " + look.Risk(risk.Level).Render(score) + look.Muted.Render(" of 100")}
+	lines := []string{look.Title.Render("Risk") + " " + look.Risk(risk.Level).Render(render.RiskWords(risk)) + look.Muted.Render(" of 100")}
 	for _, factor := range risk.Factors {
 		points, title, why := fmt.Sprintf("%+3d ", factor.Points), safe.Line(factor.Title), look.Muted.Render(factor.Why)
 		if render.Width(points+title+why)+2 <= width {

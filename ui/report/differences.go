@@ -65,7 +65,7 @@ func match(before, after []journal.Cluster) (pairs [][2]journal.Cluster, gone, a
 func (p *printer) side(label string, state *journal.State) {
 	p.hang(p.Title.Render(render.Pad(label, 8)), p.join(
 		safe.Line(state.ID), safe.Line(strings.Join(reviewerNames(state), ", ")), tally(state),
-		"risk "+p.Risk(state.Risk.Level).Render(riskWords(state.Risk)), render.Usage(state.Usage)))
+		"risk "+p.Risk(state.Risk.Level).Render(render.RiskWords(state.Risk)), render.Usage(state.Usage)))
 	for _, gap := range gaps(state) {
 		p.hang(render.Spaces(8)+p.Warning.Render(p.Glyphs.Warning)+" ", p.Warning.Render(safe.Line(gap)))
 	}

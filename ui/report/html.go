@@ -47,7 +47,7 @@ func writeHTML(w io.Writer, state *journal.State, change *diff.Change) error {
 		"work":      func(r journal.ReviewerState) []string { return work(state, r) },
 
 		"markdown": markdownHTML, "duration": render.Duration, "usage": render.Usage, "location": location,
-		"facts": facts, "gaps": gaps, "tally": tally, "risk": riskWords, "remarks": remarks, "stance": stance,
+		"facts": facts, "gaps": gaps, "tally": tally, "risk": render.RiskWords, "remarks": remarks, "stance": stance,
 		"omitted": omitted, "omission": omission, "earlier": earlierFindings,
 		"stages": stages, "timeline": newTimeline, "ledgers": ledgers,
 	}).Parse(pageTemplate)

@@ -46,7 +46,7 @@ func writeMarkdown(w io.Writer, state *journal.State, change *diff.Change) error
 func (d *document) head(state *journal.State) {
 	outcome := "**" + tally(state) + "**"
 	if !state.Settings.NoReview {
-		outcome += " · risk " + riskWords(state.Risk)
+		outcome += " · risk " + render.RiskWords(state.Risk)
 	}
 	d.blocks = append(d.blocks, joinSome(": ", "# Review of "+codeSpan(state.Target.Name), inline(state.Target.Title)), outcome)
 	warnings := gaps(state)

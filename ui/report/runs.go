@@ -84,7 +84,7 @@ func (p *printer) runRow(state *journal.State) []string {
 		p.Accent.Render(safe.Line(entry.Run)),
 		entry.Started.Local().Format("2006-01-02 15:04"),
 		style.Render(entry.Status),
-		p.Risk(entry.RiskLevel).Render(riskWords(state.Risk)),
+		p.Risk(entry.RiskLevel).Render(render.RiskWords(state.Risk)),
 		fmt.Sprintf("%d of %d", entry.Selected, entry.Findings),
 		joinSome("  ", safe.Line(entry.Target), p.Muted.Render(safe.Line(entry.Title))),
 	}

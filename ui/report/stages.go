@@ -42,7 +42,7 @@ func stages(state *journal.State) []stage {
 		{"Review", review, fmt.Sprintf("%d of %d answered", state.Answered(), reviewers)},
 		{"Cluster", computed, fmt.Sprintf("%s into %d", render.Count(said, "report"), len(state.Clusters))},
 		{"Falsify", callStatus(state, model.Falsify), fmt.Sprintf("%d of %d refuted", refuted, len(state.Clusters))},
-		{"Risk", computed, riskWords(state.Risk)},
+		{"Risk", computed, render.RiskWords(state.Risk)},
 		{"Summary", callStatus(state, model.Summary, model.Vote),
 			render.Count(len(state.Summary.Drafts), "draft") + ", " + string(state.Summary.Choice.Mode)},
 		publishStage(state),

@@ -140,7 +140,7 @@ func (p *printer) risk(state *journal.State) {
 	if state.Settings.NoReview {
 		return
 	}
-	p.line("", p.Title.Render("Risk")+" "+p.Risk(state.Risk.Level).Render(riskWords(state.Risk)))
+	p.line("", p.Title.Render("Risk")+" "+p.Risk(state.Risk.Level).Render(render.RiskWords(state.Risk)))
 	for _, factor := range state.Risk.Factors {
 		p.hang(fmt.Sprintf("  %+4d ", factor.Points), safe.Line(factor.Title)+" "+p.Muted.Render("("+safe.Line(factor.Why)+")"))
 	}

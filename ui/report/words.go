@@ -97,16 +97,6 @@ func tally(state *journal.State) string {
 	}
 }
 
-func riskWords(risk journal.Risk) string {
-	if risk.Level == "unknown" && risk.Score > 0 {
-		return fmt.Sprint("unknown, at least ", risk.Score)
-	}
-	if risk.Level == "unknown" {
-		return risk.Level
-	}
-	return fmt.Sprintf("%d %s", risk.Score, risk.Level)
-}
-
 const scriptedNotice = "The reviewers are scripted: no model was asked."
 
 // baseWords says what the change was compared with, and why.

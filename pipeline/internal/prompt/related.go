@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/pipeline/diff"
+	"github.com/moot/moot/pipeline/internal/filename"
 )
 
 // readable is a file that reviewers read, with its place among its relatives: its folders, then its subject.
@@ -22,14 +23,14 @@ func (b Builder) readables(room weight) []readable {
 	for i := range b.Change.Files {
 		if file := &b.Change.Files[i]; file.Skipped == "" && len(file.Hunks) > 0 {
 			files = append(files, readable{sheet: newSheet(file, room)})
-			if name, test := subject(file.Path); !test {
+			if name, test := filename.Subject(file.Path); !test {
 				sources[name] = append(sources[name], path.Dir(file.Path))
 			}
 		}
 	}
 	for i, file := range files {
 		folder := path.Dir(file.file.Path)
-		name, test := subject(file.file.Path)
+		name, test := filename.Subject(file.file.Path)
 		if test && len(sources[name]) == 1 {
 			folder = sources[name][0]
 		}
@@ -46,20 +47,10 @@ func (b Builder) readables(room weight) []readable {
 }
 
 func testRank(file *diff.File) int {
-	if _, test := subject(file.Path); test {
+	if _, test := filename.Subject(file.Path); test {
 		return 1
 	}
 	return 0
-}
-
-// subject is "auth" for auth.go, auth_test.go, test_auth.py, auth.spec.ts and AuthTest.java.
-func subject(file string) (name string, test bool) {
-	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-	name = strings.TrimPrefix(stem, "test_")
-	for _, suffix := range []string{"_test", "_spec", ".test", ".spec", "Tests", "Test"} {
-		name = strings.TrimSuffix(name, suffix)
-	}
-	return name, name != stem
 }
 
 // kinship counts the leading parts that two families share.

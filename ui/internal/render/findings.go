@@ -31,3 +31,14 @@ func WhyNoGate(settings journal.Settings) string {
 	}
 	return "no finding is checked"
 }
+
+// RiskWords is a risk's score and level, or as much as is known of them.
+func RiskWords(risk journal.Risk) string {
+	if risk.Level == "unknown" && risk.Score > 0 {
+		return fmt.Sprint("unknown, at least ", risk.Score)
+	}
+	if risk.Level == "unknown" {
+		return risk.Level
+	}
+	return fmt.Sprintf("%d %s", risk.Score, risk.Level)
+}
